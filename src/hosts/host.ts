@@ -43,6 +43,8 @@ export interface Workplace {
   /** The longest that one shell command may take. */
   commandMs?: number
   secrets?: Secrets
+  /** An earlier attempt failed, so the role gets the model of the next tier up, where there is one. */
+  retry?: boolean
   /** The task may rewrite no test. */
   keepsTests?: boolean
   /** Names of the files whose edits `afterEdit` is to hear of. */

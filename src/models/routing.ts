@@ -1,6 +1,6 @@
 import type { ModelChoice, Settings, Tier } from "../config/schema.ts"
 
-export type Role = "luff" | "planner" | "librarian" | "builder" | "auditor" | "oracle"
+export type Role = "luff" | "planner" | "librarian" | "splitter" | "builder" | "auditor" | "oracle"
 
 const PROFILES: Record<Settings["profile"], Record<Role, Tier>> = {
   balanced: {
@@ -8,6 +8,7 @@ const PROFILES: Record<Settings["profile"], Record<Role, Tier>> = {
     oracle: "strong",
     librarian: "strong",
     auditor: "strong",
+    splitter: "balanced",
     luff: "balanced",
     builder: "economy",
   },
@@ -16,6 +17,7 @@ const PROFILES: Record<Settings["profile"], Record<Role, Tier>> = {
     oracle: "frontier",
     librarian: "frontier",
     auditor: "frontier",
+    splitter: "strong",
     luff: "strong",
     builder: "balanced",
   },
@@ -29,4 +31,9 @@ export function choiceFor(settings: Settings, role: Role): ModelChoice & { tier:
   const own = settings.tiers[tier] ?? {}
   const { model, modelUrl, context } = settings
   return own.model || own.modelUrl ? { ...own, tier } : { model, modelUrl, context, ...own, tier }
+}
+
+/** How many builders may talk to a model at once. */
+export function workersOf(settings: Settings): number {
+  return settings.parallel
 }

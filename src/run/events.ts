@@ -79,7 +79,16 @@ export type Event =
       task?: string
       command?: string
     }
-  | { type: "turn"; role: Role; task?: string; usage: Usage; ms: number; errors?: number; cutShort?: Turn["cutShort"] }
+  | {
+      type: "turn"
+      role: Role
+      task?: string
+      model?: string
+      usage: Usage
+      ms: number
+      errors?: number
+      cutShort?: Turn["cutShort"]
+    }
   | { type: "answered"; answers: { question: string; answer: string }[] }
   | { type: "researched"; research: Researched }
   | { type: "plan-refused"; reason: string }

@@ -7,10 +7,13 @@ import { type CheckReport, describeProof } from "../proof/describe.ts"
 import { type Due, FINAL } from "./events.ts"
 import { type Metrics, measure, totalUsage } from "./metrics.ts"
 import { isResumable, nextCheckpoint } from "./schedule.ts"
-import { type RunState, taskOf } from "./state.ts"
+import { depthOf, type RunState, taskOf } from "./state.ts"
 import { isFinished, type TaskState } from "./task-state.ts"
 
-export interface TaskReport extends Pick<TaskState, "id" | "title" | "commit" | "reason"> {
+export interface TaskReport
+  extends Pick<TaskState, "id" | "title" | "commit" | "reason" | "after" | "parent" | "usage" | "model"> {
+  /** How many splits lie above it. */
+  depth: number
   /** `stopped` is begun, in a run that is not running. */
   state: TaskState["state"] | "stopped"
   attempts: number
@@ -41,6 +44,7 @@ export interface Report
   > {
   title: string
   resumable: boolean
+  /** The plan's tasks, each followed by the parts that it was split into. */
   tasks: TaskReport[]
   /** The proof of the whole result, once it has begun. */
   final?: TaskReport
@@ -81,7 +85,8 @@ export async function reportOn(state: RunState, git: Git): Promise<Report> {
   }
 }
 
-function reportOnTask(task: TaskState, { evidence, state: runState }: RunState): TaskReport {
+function reportOnTask(task: TaskState, run: RunState): TaskReport {
+  const { evidence, state: runState } = run
   const { id, title, commit, reason, proof, rejections } = task
   const state = task.state === "running" && runState !== "running" ? "stopped" : task.state
   const checks = describeProof(proof?.checks ?? [], evidence)
@@ -91,6 +96,7 @@ function reportOnTask(task: TaskState, { evidence, state: runState }: RunState):
     id,
     state,
     title,
+    ...{ after: task.after, parent: task.parent, depth: depthOf(run, task), usage: task.usage, model: task.model },
     attempts,
     commit,
     work,

@@ -95,6 +95,7 @@ export function applyEntry(run: RunState, entry: Entry): void {
     case "turn":
       run.usage[entry.role] = addUsage(run.usage[entry.role] ?? NO_USAGE, entry.usage)
       run.errors += entry.errors ?? 0
+      if (entry.task) applyToTask(run, taskOf(run, entry.task), entry)
       break
     case "step":
       run.step = entry
@@ -200,4 +201,8 @@ export function taskOf(run: RunState, id: string): TaskState {
   const task = run.tasks.get(id)
   if (task) return task
   throw new Error(`Run ${run.run} has no task ${id}.`)
+}
+
+export function depthOf(run: RunState, { parent }: TaskState): number {
+  return parent ? depthOf(run, taskOf(run, parent)) + 1 : 0
 }

@@ -1,3 +1,4 @@
+import { addUsage, NO_USAGE, type Usage } from "../hosts/host.ts"
 import type { Plan, Task } from "../plan/plan.ts"
 import type { Cause } from "./endings.ts"
 import { type Candidate, type Event, type EventOf, FINAL, type Proof, type TaskEnding } from "./events.ts"
@@ -7,6 +8,11 @@ export interface TaskState {
   title: string
   after: string[]
   state: "pending" | "running" | TaskEnding
+  /** For a part: the task that was split. */
+  parent?: string
+  /** What all roles have used for it, and the model of its latest builder or splitter. */
+  usage?: Usage
+  model?: string
   /** For a repair at a checkpoint: what has broken. */
   fault?: string
   /** The head when it was first asked for. A check that passed there shows nothing about it. */
@@ -83,6 +89,10 @@ export function applyToTask(run: { head: string; subject?: string }, task: TaskS
         work: event.candidate.commit,
         summary: event.candidate.summary,
       })
+      break
+    case "turn":
+      task.usage = addUsage(task.usage ?? NO_USAGE, event.usage)
+      if (event.role === "builder" || event.role === "splitter") task.model = event.model
       break
     case "saved":
       task.work = event.commit

@@ -1,0 +1,37 @@
+import picomatch from "picomatch"
+
+/** What a task owns is written as files, folders and globs, from the repository's root. */
+
+const bare = (pattern: string): string => pattern.replace(/\/+$/, "").replace(/^\.$/, "")
+const isUnder = (path: string, folder: string): boolean => !folder || `${path}/`.startsWith(`${folder}/`)
+
+// Brackets and parentheses are common in routes' file names, so only these make a glob.
+const isGlob = (pattern: string): boolean => /[*?]|\{.*,.*\}/.test(pattern)
+
+/** The folder above a glob's first wildcard, or the path itself. */
+const rootOf = (pattern: string): string => bare(isGlob(pattern) ? pattern.replace(/[^/]*[*?{].*/s, "") : pattern)
+
+function covers(pattern: string, path: string): boolean {
+  if (!isGlob(pattern)) return isUnder(path, bare(pattern))
+  const glob = bare(pattern).replace(/[()[\]!+@]/g, "\\$&")
+  return picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true })
+}
+
+export function isOwned(path: string, owns: string[]): boolean {
+  return owns.some((pattern) => covers(pattern, path))
+}
+
+/** Whether everything that `pattern` names is owned. */
+export function isWithin(pattern: string, owns: string[]): boolean {
+  return (
+    owns.includes(pattern) ||
+    isOwned(isGlob(pattern) ? `${rootOf(pattern)}/\0/\0`.replace(/^\//, "") : bare(pattern), owns)
+  )
+}
+
+/** A pattern of `a` that may name a file of `b`. Two globs under one folder are taken to. */
+export function overlapOf(a: string[], b: string[]): string | undefined {
+  const reaches = (one: string, other: string): boolean =>
+    isGlob(one) && !isGlob(other) ? covers(one, bare(other)) : isUnder(rootOf(other), rootOf(one))
+  return a.find((one) => b.some((other) => reaches(one, other) || reaches(other, one)))
+}
