@@ -1,6 +1,6 @@
 import { relative } from "node:path"
 import { changedFiles, filesAt } from "../git/history.ts"
-import { Worktree } from "../git/worktree.ts"
+import type { Worktree } from "../git/worktree.ts"
 import { scrubFiles } from "../guard/secrets.ts"
 import { type Finish, finishInput } from "../hosts/closing.ts"
 import type { Turn } from "../hosts/host.ts"
@@ -11,20 +11,10 @@ import { clip, listSome, printable } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
 import { converse, workplaceIn } from "./converse.ts"
 import { installerFor } from "./install.ts"
-import { baseOf, haltIfUnusable, type Job } from "./job.ts"
-import { taskTreePath, workRef } from "./trees.ts"
+import { baseOf, type Job } from "./job.ts"
+import { workRef } from "./trees.ts"
 
 const MAX_SUMMARY_CHARS = 1500
-
-/** A worktree at the task's base, set up, with whatever work there is on top. */
-export async function openTree({ run, prover, plan }: BuildContext, { state, task }: Job): Promise<Worktree> {
-  const base = baseOf(state)
-  const tree = await Worktree.create(run.repository, taskTreePath(run, state.id), base)
-  const failedSetup = await prover.runner.setUp(tree, base)
-  if (task.kind !== "bootstrap") haltIfUnusable(failedSetup)
-  await tree.markReady(state.work, plan.secrets)
-  return tree
-}
 
 /** One attempt by a builder with a fresh context. It ends in a commit to judge, or in a blocked task. */
 export async function build(context: BuildContext, job: Job, tree: Worktree): Promise<void> {

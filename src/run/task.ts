@@ -1,7 +1,7 @@
 import type { Worktree } from "../git/worktree.ts"
 import type { Rejection } from "../proof/gate.ts"
 import { plural, shortHash } from "../system/text.ts"
-import { build, openTree } from "./build.ts"
+import { build } from "./build.ts"
 import type { BuildContext } from "./context.ts"
 import { type EventOf, FINAL } from "./events.ts"
 import { baseOf, type Job, prepareJob, whyUnprovable } from "./job.ts"
@@ -9,6 +9,7 @@ import { judge } from "./judge.ts"
 import { land, replayed, type Setback } from "./landing.ts"
 import { readyTasks } from "./schedule.ts"
 import { isFinished, type TaskState } from "./task-state.ts"
+import { closeTree, openTree } from "./task-tree.ts"
 import { workRef } from "./trees.ts"
 
 /** Attempts in a row that end in the same files. More of them would end the same way. */
@@ -40,14 +41,14 @@ export async function runTask(context: BuildContext, state: TaskState): Promise<
       const { commit } = state.candidate
       const setback = await settle(context, job, commit)
       if (setback?.moveTo) {
-        await tree?.remove()
+        await closeTree(context, tree)
         tree = undefined
       }
       if (setback) run.record({ type: "rejected", task, ...setback, files: await run.repository.git.treeOf(commit) })
     }
   }
   // The last task's tree goes with the others, all at once.
-  if (isFinished(state) && readyTasks(run.state).some(({ id }) => id !== FINAL)) await tree?.remove()
+  if (isFinished(state) && readyTasks(run.state).some(({ id }) => id !== FINAL)) await closeTree(context, tree)
 }
 
 /** A task starts at the head. Work from before the plan was amended comes along. */
