@@ -75,12 +75,14 @@ export function flagOf(setting: string): string {
 }
 
 function overlay(below: SettingsLayer, upper: SettingsLayer): SettingsLayer {
-  const { model, modelUrl, context, tiers: _, ...modelless } = below
+  const { model, modelUrl, servers, context, tiers: _, ...modelless } = below
   // The models of lower layers are not the agent program's.
   const lower: SettingsLayer = upper.cli && upper.cli !== (below.cli ?? "none") ? modelless : below
   const tiers = upper.tiers ? { tiers: { ...lower.tiers, ...upper.tiers } } : {}
+  // Two ways to say where the model is. The upper layer's holds.
+  const address = upper.modelUrl || upper.servers ? { modelUrl: upper.modelUrl, servers: upper.servers } : {}
   // No layer takes a secret away.
-  return { ...lower, ...upper, ...tiers, secrets: [...(lower.secrets ?? []), ...(upper.secrets ?? [])] }
+  return { ...lower, ...upper, ...address, ...tiers, secrets: [...(lower.secrets ?? []), ...(upper.secrets ?? [])] }
 }
 
 function withoutUnsafe(layer: SettingsLayer, file: string, warn: (message: string) => void): SettingsLayer {

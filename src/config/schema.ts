@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { serverOf } from "../models/slots/line.ts"
 import { agentCliSettings } from "./agent-cli.ts"
 import defaults from "./defaults.json"
 import { economySettings } from "./economy.ts"
@@ -15,11 +16,25 @@ export const PREFERRED_CODER = defaults.coder
 export const OLLAMA_URL = `http://127.0.0.1:${defaults.ports.ollama}`
 export const MIN_CONTEXT = 4096
 
+const servers = z
+  .array(z.strictObject({ url, slots: count(1, 32).default(1) }))
+  .min(1, "must name a server")
+  .max(32, "must name at most 32 servers")
+  .refine(
+    (all) => new Set(all.map((each) => URL.canParse(each.url) && serverOf(each.url))).size === all.length,
+    "must name each server once",
+  )
+
 const modelChoice = {
   model: name
     .optional()
     .describe("An Ollama model, a GGUF path, `hf:owner/repo`, an OpenCode `provider/model`, or an id at `modelUrl`."),
   modelUrl: url.optional().describe("An OpenAI-compatible server. The URL ends in `/v1`."),
+  servers: servers
+    .optional()
+    .describe(
+      "In place of `modelUrl`: servers that all have the model, each with its `url` and its number of `slots`.",
+    ),
   context: count(MIN_CONTEXT, 10_000_000).optional().describe("The model's window, in tokens."),
 }
 
@@ -38,13 +53,15 @@ export const settingsSchema = z.strictObject({
   tiers: z
     .partialRecord(z.enum(TIERS), tier)
     .default({})
-    .describe("`model`, `modelUrl`, `context` and `variant` for `frontier`, `strong`, `balanced` or `economy`."),
+    .describe(
+      "`model`, `modelUrl`, `servers`, `context` and `variant` for `frontier`, `strong`, `balanced` or `economy`.",
+    ),
   attempts: count(1, 10).default(3).describe("Tries for each task, and for the planner."),
   steps: count(1, 1000).default(60).describe("Model requests in one turn of one role."),
   commandTimeout: count(1, 86_400)
     .default(1800)
     .describe("Seconds for one command: set-up, a check, or at most a worker's own."),
-  parallel: count(1, 32).default(1).describe("Tasks worked on at once."),
+  parallel: count(1, 32).default(1).describe("Conversations at once on a model server, or with a hosted model."),
   sandbox: z
     .boolean()
     .default(true)

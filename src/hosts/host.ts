@@ -1,16 +1,17 @@
 import type { Secrets } from "../guard/secrets.ts"
 import type { Role } from "../models/routing.ts"
+import type { SlotRequest } from "../models/slots/slots.ts"
 import { LuffError } from "../system/errors.ts"
 
 /** How the engine reaches models: run this role, in this directory, with this prompt, until it ends or is cancelled. */
 export interface Host {
   /** Starts a conversation with nothing in it. */
   open(role: Role, place: Workplace): Promise<Conversation>
-  /** One request to the role's model, outside any turn. */
-  generate?(role: Role, directory: string, prompt: string, signal: AbortSignal): Promise<string>
+  /** Its conversations have `generate`. */
+  readonly generate?: boolean
   /** The role's window, in tokens. */
-  contextOf(role: Role): number
-  describe(role: Role): string
+  contextOf(role: Role, retry?: boolean): number
+  describe(role: Role, retry?: boolean): string
   close(): Promise<void>
 }
 
@@ -52,8 +53,18 @@ export interface Workplace {
 }
 
 export interface Conversation {
+  /** Waits for a slot on the model's server, to be held for a turn. All turns of a conversation get the same server. */
+  reserve(request: SlotRequest): Promise<Reservation>
   /** Throws if the model fails, or with the signal's reason. */
   send(prompt: string, options: TurnOptions): Promise<Turn>
+  /** One request in place of a turn. */
+  generate?(prompt: string, signal: AbortSignal): Promise<string>
+}
+
+export interface Reservation {
+  /** The short id of the model that answers. */
+  model: string
+  release(): Promise<void>
 }
 
 export interface TurnOptions {
@@ -89,6 +100,8 @@ export interface Usage {
   /** Prompt tokens, the cached ones included. */
   input: number
   cached: number
+  /** The requests for which the provider gave a figure for `cached`, be it 0. */
+  cacheReports?: number
   output: number
   /** In dollars, where the host knows a price. */
   cost?: number
@@ -96,12 +109,18 @@ export interface Usage {
 
 export const NO_USAGE: Usage = { requests: 0, input: 0, cached: 0, output: 0 }
 
+/** Undefined where the provider reported none. */
+export function cacheReadsOf({ cached, cacheReports }: Usage): number | undefined {
+  return cached > 0 || cacheReports ? cached : undefined
+}
+
 export function addUsage(a: Usage, b: Usage): Usage {
   return {
     requests: a.requests + b.requests,
     input: a.input + b.input,
     cached: a.cached + b.cached,
     output: a.output + b.output,
+    ...(a.cacheReports || b.cacheReports ? { cacheReports: (a.cacheReports ?? 0) + (b.cacheReports ?? 0) } : {}),
     ...(a.cost || b.cost ? { cost: (a.cost ?? 0) + (b.cost ?? 0) } : {}),
   }
 }

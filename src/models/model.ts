@@ -10,6 +10,10 @@ export interface ServedModel {
   /** The window that is really there, in tokens. */
   context: number
   variant?: string
+  /** The server only passes requests on to another company's machines. */
+  hosted?: boolean
+  /** The same model on further servers. */
+  twins?: ServedModel[]
 }
 
 /** A model of a provider that the user has set up in OpenCode. */
@@ -22,6 +26,13 @@ export interface ProviderModel {
 
 export type Model = ServedModel | ProviderModel
 
+/** A model on each of its servers. */
+export function copiesOf(model: Model): Model[] {
+  return model.runtime === "opencode"
+    ? [model]
+    : [model, ...(model.twins ?? []).map((twin) => ({ ...twin, variant: model.variant }))]
+}
+
 export function describeModel(model: Model): string {
   const variant = model.variant ? ` (${model.variant})` : ""
   if (model.runtime === "opencode") return `${model.provider}/${model.id}${variant} through OpenCode`
@@ -30,7 +41,8 @@ export function describeModel(model: Model): string {
     embedded: "in the embedded runtime",
     server: `at ${model.url}`,
   }
-  return `${model.id}${variant} ${where[model.runtime]}, ${model.context.toLocaleString("en-US")}-token window`
+  const others = (model.twins ?? []).map((twin) => ` and ${new URL(twin.url).host}`).join("")
+  return `${model.id}${variant} ${where[model.runtime]}${others}, ${model.context.toLocaleString("en-US")}-token window`
 }
 
 /** The part of a window that is kept free for the reply. */

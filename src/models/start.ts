@@ -27,7 +27,8 @@ interface Shared {
   model: ServedModel
 }
 
-const keyOf = ({ model, modelUrl, context }: ModelChoice): string => JSON.stringify([model, modelUrl, context])
+const keyOf = ({ model, modelUrl, servers, context }: ModelChoice): string =>
+  JSON.stringify([model, modelUrl, servers, context])
 
 /** For a server that does not tell its window. Such servers refuse a prompt that is too long. */
 export const ASSUMED_CONTEXT = 16_384
@@ -74,11 +75,25 @@ export async function startModels(settings: Settings, roles: Role[], options: St
     const small = (await ollama.list()).find((each) => sameModel(each.name, settings.smallModel) && !isRemote(each))
     if (small) models.small ??= { ...served, id: small.name, context: windowFor(await ollama.show(small), memory) }
     if (isRemote(model))
-      return { ...served, id: model.name, context: choice.context ?? windowFor(model, Number.POSITIVE_INFINITY) }
+      return {
+        ...served,
+        hosted: true,
+        id: model.name,
+        context: choice.context ?? windowFor(model, Number.POSITIVE_INFINITY),
+      }
     options.progress(`Loading ${model.name}`)
     const context = await allocateWindow(ollama, model, memory, choice.context)
     cleanups.push(keepLoaded(ollama, model.name, context))
     return { ...served, id: model.name, context }
+  }
+
+  /** A brief is written before its server is known, so all have the smallest window among them. */
+  const startOnAll = async ({ servers, ...choice }: ModelChoice): Promise<Model> => {
+    if (!servers) return start(choice)
+    const copies = (await Promise.all(servers.map(({ url }) => start({ ...choice, modelUrl: url })))) as ServedModel[]
+    const context = Math.min(...copies.map((copy) => copy.context))
+    const [first, ...twins] = copies.map((copy) => ({ ...copy, context }))
+    return { ...(first as ServedModel), twins }
   }
 
   const started = new Map<string, Model>()
@@ -86,7 +101,7 @@ export async function startModels(settings: Settings, roles: Role[], options: St
     for (const role of roles) {
       const { tier: _, variant, ...choice } = choiceFor(settings, role)
       const key = keyOf(choice)
-      const model = started.get(key) ?? (await start(choice))
+      const model = started.get(key) ?? (await startOnAll(choice))
       started.set(key, model)
       models.roles[role] = { ...model, variant }
     }

@@ -5,6 +5,7 @@ import { redact, redactDeep } from "../guard/secrets.ts"
 import {
   type Activity,
   addUsage,
+  type Conversation,
   ModelError,
   NO_USAGE,
   type Turn,
@@ -17,6 +18,7 @@ import { CHARS_PER_TOKEN } from "../system/text.ts"
 import type { BuildContext, RunContext } from "./context.ts"
 import type { EventOf } from "./events.ts"
 import { recallFor } from "./recall.ts"
+import type { Run } from "./store.ts"
 
 export const TRANSCRIPT = "transcript.jsonl"
 
@@ -58,15 +60,9 @@ async function open(context: RunContext, role: Role, place: Workplace, task?: st
 
   let recalled = await recallFor(context, role, place.directory, task)
 
-  return async (prompt, afterEdit) => {
+  const takeTurn = async (model: string, ...[prompt, afterEdit]: Parameters<Send>): Promise<Turn> => {
     const overBudget = new AbortController()
     const signal = AbortSignal.any([context.signal, overBudget.signal])
-    const requireBudget = (): void => {
-      const halt = budget.exhaustion()
-      if (halt) overBudget.abort(halt)
-    }
-    requireBudget()
-    signal.throwIfAborted()
     const started = performance.now()
     let [usage, errors] = [NO_USAGE, 0]
     let turn: Turn | undefined
@@ -75,7 +71,8 @@ async function open(context: RunContext, role: Role, place: Workplace, task?: st
         usage = addUsage(usage, activity.usage)
         budget.spend(activity.usage)
         // A turn that ends with the last request of the budget has succeeded.
-        if (!activity.last) requireBudget()
+        const halt = activity.last ? undefined : budget.exhaustion()
+        if (halt) overBudget.abort(halt)
       }
       if (activity.type === "retry" || (activity.type === "result" && activity.failed)) errors++
       transcribe(activity)
@@ -94,8 +91,37 @@ async function open(context: RunContext, role: Role, place: Workplace, task?: st
       return redactDeep(turn, secrets)
     } finally {
       const ms = Math.round(performance.now() - started)
-      run.record({ type: "turn", role, task, usage, ms, errors, cutShort: turn?.cutShort })
+      run.record({ type: "turn", role, task, model, usage, ms, errors, cutShort: turn?.cutShort })
     }
+  }
+  return (prompt, afterEdit) => inSlot(context, conversation, (model) => takeTurn(model, prompt, afterEdit))
+}
+
+/** The runs whose user has heard why they wait. */
+const told = new WeakSet<Run>()
+
+/** Holds a slot on the model's server for a whole turn, so helpers' requests inside it need none of their own. */
+async function inSlot<T>(
+  { run, user, signal, budget }: RunContext,
+  conversation: Conversation,
+  turn: (model: string) => Promise<T>,
+): Promise<T> {
+  const requireBudget = (): void => {
+    const halt = budget.exhaustion()
+    if (halt) throw halt
+  }
+  const onWait = (message: string): void => {
+    if (!told.has(run)) user.tell(message)
+    told.add(run)
+  }
+  requireBudget()
+  const { model, release } = await conversation.reserve({ owner: `run ${run.state.run}`, signal, onWait })
+  try {
+    // Other turns may have used it up meanwhile.
+    requireBudget()
+    return await turn(model)
+  } finally {
+    await release()
   }
 }
 
@@ -112,19 +138,17 @@ export async function askUser(
 }
 
 /** One request outside any turn, within the run's budget. The host reports no usage for it, so that is estimated. */
-export async function askAside(
-  { run, host, budget, settings, signal }: RunContext,
-  role: Role,
-  prompt: string,
-): Promise<string> {
-  const halt = budget.exhaustion()
-  if (halt) throw halt
-  const started = performance.now()
-  const inTime = AbortSignal.any([signal, AbortSignal.timeout(limitsOf(settings).requestMs)])
-  const text = (await host.generate?.(role, run.folders.scratch, prompt, inTime)) ?? ""
-  const tokensIn = (words: string): number => Math.ceil(words.length / CHARS_PER_TOKEN)
-  const usage = { requests: 1, input: tokensIn(prompt), cached: 0, output: tokensIn(text) }
-  budget.spend(usage)
-  run.record({ type: "turn", role, usage, ms: Math.round(performance.now() - started) })
-  return text
+export async function askAside(context: RunContext, role: Role, prompt: string): Promise<string> {
+  const { run, host, budget, settings, signal, secrets } = context
+  const conversation = await host.open(role, { directory: run.folders.scratch, secrets })
+  return inSlot(context, conversation, async (model) => {
+    const started = performance.now()
+    const inTime = AbortSignal.any([signal, AbortSignal.timeout(limitsOf(settings).requestMs)])
+    const text = (await conversation.generate?.(prompt, inTime)) ?? ""
+    const tokensIn = (words: string): number => Math.ceil(words.length / CHARS_PER_TOKEN)
+    const usage = { requests: 1, input: tokensIn(prompt), cached: 0, output: tokensIn(text) }
+    budget.spend(usage)
+    run.record({ type: "turn", role, model, usage, ms: Math.round(performance.now() - started) })
+    return text
+  })
 }

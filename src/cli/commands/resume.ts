@@ -70,6 +70,6 @@ async function reopen(flags: Flags, name: string | undefined): Promise<[Run, Set
   const given = { ...remembered, ...settingFlags(flags) }
   const settings = await settingsFor(repository, given)
   // A model that luff picked stays picked. If it is down now, that is an error, not a reason to pick another.
-  const picked = settings.modelUrl || settings.cli ? undefined : state.models.picked
+  const picked = settings.modelUrl || settings.servers || settings.cli ? undefined : state.models.picked
   return [run, { flags: given, settings: { ...settings, model: settings.model ?? picked } }]
 }

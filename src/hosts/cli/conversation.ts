@@ -36,6 +36,7 @@ export class CliConversation implements Conversation {
     private readonly role: WorkerRole,
     private readonly place: Workplace,
     private readonly secrets: Secrets,
+    readonly reserve: Conversation["reserve"],
     private readonly work: (exchange: Exchange) => Promise<void>,
   ) {
     this.tools = toolsOf(role, place)

@@ -1,10 +1,11 @@
 import { mkdirSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { type Settings, TIERS } from "../../config/schema.ts"
+import type { Settings } from "../../config/schema.ts"
 import { GIT_LOCATION } from "../../git/git.ts"
 import { looksSecret } from "../../guard/sandbox/environment.ts"
 import { NO_SECRETS, redact, type Secrets } from "../../guard/secrets.ts"
 import { choiceFor, type Role } from "../../models/routing.ts"
+import { takeSeat } from "../../models/slots/seat.ts"
 import { API_KEY, without } from "../../system/environment.ts"
 import { LuffError, UsageError } from "../../system/errors.ts"
 import { supervise } from "../../system/process.ts"
@@ -51,8 +52,10 @@ export class CliHost implements Host {
     signal: AbortSignal,
   ): Promise<CliHost> {
     const cli = PROGRAMS[name]
-    if (settings.modelUrl || TIERS.some((tier) => settings.tiers[tier]?.modelUrl))
-      throw new UsageError(`${cli.title} reaches its models by itself. Leave out --model-url (modelUrl), or --cli.`)
+    if ([settings, ...Object.values(settings.tiers)].some((choice) => choice.modelUrl || choice.servers))
+      throw new UsageError(
+        `${cli.title} reaches its models by itself. Leave out --model-url (modelUrl, servers), or --cli.`,
+      )
     if (settings.maxCost && !cli.tellsCost)
       throw new UsageError(`${cli.title} reports no prices, so "maxCost" could not hold. Set "maxTokens" in its place.`)
     const program = findProgram(name)
@@ -76,7 +79,11 @@ export class CliHost implements Host {
     if (role === "luff") throw new LuffError(`${this.cli.title} works only in a run. Leave out --cli.`)
     const { model, variant: effort } = choiceFor(this.settings, role)
     const secrets = this.withLogins(place.secrets ?? NO_SECRETS)
-    return new CliConversation(role, place, secrets, (exchange) =>
+    const reserve: Conversation["reserve"] = async (request) => ({
+      ...(await takeSeat(this.settings, [], request)),
+      model: model ?? this.cli.title,
+    })
+    return new CliConversation(role, place, secrets, reserve, (exchange) =>
       this.cli.work(this.launch, { ...exchange, model, effort }).catch((error: unknown) => {
         if (error instanceof LuffError && error !== exchange.signal.reason)
           error.message = redact(error.message, secrets)

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import type { Settings } from "../../config/schema.ts"
 import { GIT_LOCATION } from "../../git/git.ts"
-import { type Model, replyBudget, type ServedModel } from "../../models/model.ts"
+import { copiesOf, type Model, replyBudget, type ServedModel } from "../../models/model.ts"
 import type { Models } from "../../models/start.ts"
 import { without } from "../../system/environment.ts"
 import { distPath } from "../../system/paths.ts"
@@ -27,9 +27,12 @@ export interface ModelRef {
   variant?: string
 }
 
-const NEARBY = new RegExp(`^(${shared.nearbyHost})$`)
+export const NEARBY = new RegExp(`^(${shared.nearbyHost})$`)
 
-const allOf = (models: Models): Model[] => [...Object.values(models.roles), ...(models.small ? [models.small] : [])]
+const allOf = (models: Models): Model[] => [
+  ...Object.values(models.roles).flatMap(copiesOf),
+  ...(models.small ? [models.small] : []),
+]
 const isServed = (model: Model): model is ServedModel => model.runtime !== "opencode"
 const usesOwnProvider = (models: Models): boolean => !allOf(models).every(isServed)
 

@@ -1,12 +1,13 @@
 import type { Settings } from "../../config/schema.ts"
-import { describeModel, type Model, replyBudget } from "../../models/model.ts"
+import { copiesOf, describeModel, type Model, replyBudget } from "../../models/model.ts"
 import type { Role } from "../../models/routing.ts"
+import { takeSeat } from "../../models/slots/seat.ts"
 import type { Models } from "../../models/start.ts"
 import { LuffError, UsageError } from "../../system/errors.ts"
 import { listSome } from "../../system/text.ts"
 import { type Conversation, type Host, ModelError, type Workplace } from "../host.ts"
 import { opencodeBinary } from "./binaries.ts"
-import { opencodeEnvironment, type Purpose, refOf } from "./config.ts"
+import { NEARBY, opencodeEnvironment, type Purpose, refOf } from "./config.ts"
 import { type OpenCodeServer, startServer } from "./server.ts"
 import { runTurn } from "./turn.ts"
 
@@ -20,12 +21,14 @@ interface ModelFacts {
 
 /** Runs roles in a private OpenCode server. Closing it also stops the models. */
 export class OpenCodeHost implements Host {
+  readonly generate = true
   /** What only OpenCode knows of a model from the user's configuration. */
   private readonly facts = new Map<Model, ModelFacts>()
 
   private constructor(
     readonly server: OpenCodeServer,
     private readonly models: Models,
+    private readonly settings: Settings,
     private readonly purpose: Purpose,
   ) {}
 
@@ -46,6 +49,7 @@ export class OpenCodeHost implements Host {
           directory,
         ),
         models,
+        settings,
         purpose,
       )
       await host.server.attach({ directory })
@@ -72,7 +76,30 @@ export class OpenCodeHost implements Host {
       permissions:
         this.purpose === "run" ? [{ action: "*", resource: "*", effect: "allow" }, ...permissions] : permissions,
     })
+    const sessionID = session.id
+    let copies = copiesOf(this.modelOf(role))
+    let model = this.modelOf(role)
     return {
+      reserve: async (request) => {
+        const { index, release } = await takeSeat(
+          this.settings,
+          copies.flatMap((copy) => this.serverOf(copy) ?? []),
+          request,
+        )
+        try {
+          if (index > 0) {
+            model = copies[index] ?? model
+            await client.session.switchModel({ sessionID, model: refOf(model, this.models) })
+          }
+          // The server that has read a conversation has it in its cache.
+          copies = [model]
+          return { model: model.id, release }
+        } catch (error) {
+          await release()
+          throw error
+        }
+      },
+      generate: async (prompt, signal) => (await client.session.generate({ sessionID, prompt }, { signal })).text,
       send: async (prompt, options) => {
         this.refuseTooLong(role, prompt)
         return runTurn(client, session.id, prompt, options).catch((error: unknown) => {
@@ -82,13 +109,6 @@ export class OpenCodeHost implements Host {
         })
       },
     }
-  }
-
-  async generate(role: Role, directory: string, prompt: string, signal: AbortSignal): Promise<string> {
-    const { session } = this.server.client
-    const model = refOf(this.modelOf(role), this.models)
-    const { id } = await session.create({ agent: role, location: { directory }, title: `luff ${role}`, model })
-    return (await session.generate({ sessionID: id, prompt }, { signal })).text
   }
 
   contextOf(role: Role): number {
@@ -108,6 +128,13 @@ export class OpenCodeHost implements Host {
     const model = this.models.roles[role]
     if (model) return model
     throw new LuffError(`No model was started for the ${role}.`)
+  }
+
+  /** A hosted model has none. A provider from the user's OpenCode configuration may be on their own network. */
+  private serverOf(model: Model): string | undefined {
+    if (model.runtime !== "opencode") return model.hosted ? undefined : model.url
+    const address = this.facts.get(model)?.address
+    return address && NEARBY.test(new URL(address).hostname) ? address : undefined
   }
 
   private refuseTooLong(role: Role, prompt: string): void {
