@@ -5,6 +5,7 @@ import { UsageError } from "../system/errors.ts"
 import { readText } from "../system/files.ts"
 import { xdgPath } from "../system/paths.ts"
 import { agentCliInAClone } from "./agent-cli.ts"
+import { crewInAClone } from "./crew.ts"
 import { economyInAClone } from "./economy.ts"
 import { loopInAClone } from "./loop.ts"
 import { memoryInAClone } from "./memory.ts"
@@ -43,6 +44,7 @@ export const SAFE_IN_A_CLONE: CloneRules<SettingsLayer> = {
   ...economyInAClone,
   ...repairInAClone,
   ...agentCliInAClone,
+  ...crewInAClone,
 }
 
 export async function loadSettings({

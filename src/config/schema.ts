@@ -1,6 +1,7 @@
 import * as z from "zod"
 import { serverOf } from "../models/slots/line.ts"
 import { agentCliSettings } from "./agent-cli.ts"
+import { crewSettings } from "./crew.ts"
 import defaults from "./defaults.json"
 import { economySettings } from "./economy.ts"
 import { loopSettings } from "./loop.ts"
@@ -95,6 +96,7 @@ export const settingsSchema = z.strictObject({
   ...economySettings,
   ...repairSettings,
   ...agentCliSettings,
+  ...crewSettings,
 })
 
 export type Settings = z.output<typeof settingsSchema>

@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path"
 import { PLAN_FILE } from "../plan/plan.ts"
 import { hasCode } from "../system/errors.ts"
 import { xdgPath } from "../system/paths.ts"
+import { isWithin } from "./sandbox/mounts.ts"
 
 /** What an agent asks of the file tools. */
 export interface Access {
@@ -40,6 +41,17 @@ export function editRefusal({ resources, directory }: Access, secretFiles: strin
     secret &&
     `${basename(secret)} holds secrets that you cannot see, and an edit could lose them. Tell the user what to change.`
   )
+}
+
+/** Why an agent that may edit only these files and folders of the project may not edit something. */
+export function writeRefusal({ resources, directory }: Access, root: string, allowed: string[]): string | undefined {
+  // A link in place of an allowed folder leads somewhere that is not allowed.
+  const places = allowed.map((place) => resolve(realPath(root), place))
+  const isAllowed = (path: string): boolean =>
+    !/(^|\/)\.git(\/|$)/i.test(relative(realPath(root), path)) && places.some((place) => isWithin(path, place))
+  if (allowed.length > 0 && resources.every((path) => isAllowed(realPath(resolve(directory, path))))) return undefined
+  if (allowed.length === 0) return "You change nothing."
+  return allowed.includes(".") ? STAY_INSIDE : `Write only in ${allowed.join(", ")}.`
 }
 
 /** In `luff/` in a Git directory, which is not called `.git` for a submodule or a bare repository's worktrees. */

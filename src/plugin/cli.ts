@@ -9,9 +9,7 @@ export async function show(ctx: Context, sessionID: string, text: string): Promi
   await ctx.session.synthetic({ sessionID, text, description: text, resume: false })
 }
 
-export function wordsOf(text: string): string[] {
-  return [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word)
-}
+export { wordsOf } from "../crew/words.ts"
 
 /** The `luff` command with the flags that this OpenCode was started with, and none of this OpenCode's own settings. */
 export function luffCommand(): { program: string; flags: string[]; env: NodeJS.ProcessEnv } {

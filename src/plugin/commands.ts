@@ -1,24 +1,19 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
-import { show } from "./cli.ts"
-import type { Site } from "./site.ts"
+import type { Command } from "./crew/declare.ts"
 
-/** Commands that run luff's own code. No model has a part in starting them. */
-export async function addCommands(ctx: Context, site: Site): Promise<void> {
-  await ctx.command.transform((commands) => {
-    commands.add({
-      name: "danger",
-      description: "How an agent may run sudo",
-      async execute({ sessionID }) {
-        const next = "run `luff danger` in another terminal. Each sudo command is shown, approved and run there."
-        const isOn = (await site.settings()).danger
-        await show(
-          ctx,
-          sessionID,
-          isOn
-            ? `Danger mode is on: ${next}`
-            : `Danger mode is off. Set "danger": true in your own settings, then ${next}`,
-        )
-      },
-    })
-  })
+const NEXT = "run `luff danger` in another terminal. Each sudo command is shown, approved and run there."
+
+export const danger: Command = {
+  name: "danger",
+  description: "How an agent may run sudo",
+  quick: true,
+  run: ({ settings }) =>
+    settings.danger
+      ? `Danger mode is on: ${NEXT}`
+      : `Danger mode is off. Set "danger": true in your own settings, then ${NEXT}`,
+}
+
+/** The same OpenCode, but that it takes no commands. One cannot be removed once it has been added. */
+export function withoutCommands(ctx: Context): Context {
+  return { ...ctx, command: { ...ctx.command, transform: () => ctx.command.transform(() => {}) } }
 }

@@ -24,10 +24,28 @@ const NOBODY_THERE =
 const USUAL_COMMAND_MS = 120_000
 const NEVER_UNSEEN = ["external_directory", "webfetch", "websearch", "read"]
 
+/** Why the user is to be asked about a command, by its call. */
+const toConfirm = new Map<string, string>()
+
+/** For a tool that runs a command by itself: throws unless the shell tool would run it, and asks where that would. */
+export async function clearCommand(ctx: Context, site: Site, command: string, call: ToolContext): Promise<void> {
+  const { sessionID, agent, messageID, id } = call
+  const decision = await judgeCommand(site, { command }, agent)
+  if (decision.effect === "deny") throw new Error(decision.reason)
+  if (decision.sudo) throw new Error("This tool runs nothing as root. Leave out sudo.")
+  if (decision.effect === "ask" && !site.place.attended) throw new Error(`${decision.reason} ${NOBODY_THERE}`)
+  if (decision.effect === "ask") toConfirm.set(id, decision.reason)
+  // The user's own rules for the shell match a line's commands one by one.
+  const parts = command.split(/[;&|\n()`]+/).flatMap((part) => part.trim() || [])
+  const resources = [...new Set([command, ...parts])]
+  await ctx.permission
+    .assert({ sessionID, agent, source: { type: "tool", messageID, id }, action: "shell", resources })
+    .finally(() => toConfirm.delete(id))
+}
+
 /** The limits on every agent. They sit where all calls pass, those of subagents and of other tools too. */
 export async function addGuards(ctx: Context, site: Site): Promise<void> {
   const { place } = site
-  const toConfirm = new Map<string, string>()
 
   // The permission hook sees a command only in pieces, so the whole of it is judged here.
   await ctx.tool.transform((tools) =>
@@ -83,7 +101,7 @@ async function judgeCommand(site: Site, { command, workdir }: ShellInput, agent:
   const cwd = resolve(directory, workdir ?? ".")
   // Only a run's own worktree is disposable.
   if (shell && site.worker(agent)) return classify(command, { root: directory, cwd, actor: "worker", network })
-  const root = (await site.repository())?.root ?? directory
+  const root = await site.root()
   const decision = classify(command, { root, cwd, actor: "user", allowSudo: (await site.settings()).danger })
   const reason = decision.edits && (await strictRefusal(site))
   return reason ? { effect: "deny", reason } : decision
@@ -97,7 +115,7 @@ async function userSideRefusal(
   const reachesOut = NEVER_UNSEEN.includes(action) && (effect === "ask" || (away && action === "external_directory"))
   if (reachesOut && !attended) return NOBODY_THERE
   if (action !== "edit") return undefined
-  const root = (await site.repository())?.root ?? directory
+  const root = await site.root()
   const secretFiles = (await site.secrets()).files.map((file) => join(root, file))
   return editRefusal({ action, resources, directory }, secretFiles) ?? (await strictRefusal(site))
 }

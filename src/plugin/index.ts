@@ -1,7 +1,8 @@
 import type { Plugin } from "@opencode/plugin/promise/plugin"
 import { LUFF_RPC, PLUGIN_ID, PROTOCOL_VERSION, USER_DATA_HOME } from "../hosts/opencode/protocol.ts"
 import { AGENT_SHELL, API_KEY, commandEnvironment, without } from "../system/environment.ts"
-import { addCommands } from "./commands.ts"
+import { withoutCommands } from "./commands.ts"
+import { addCrew } from "./crew/index.ts"
 import { addEconomy } from "./economy/index.ts"
 import { annotateEdits, protectTests } from "./edits.ts"
 import { addGuards } from "./guards.ts"
@@ -17,8 +18,9 @@ import { addWorkers } from "./workers.ts"
 /** OpenCode runs `setup` once for each directory. */
 const plugin: Plugin = {
   id: PLUGIN_ID,
-  async setup(ctx) {
-    const site = new Site(ctx)
+  async setup(host) {
+    const site = new Site(host)
+    const ctx = (await site.switches()).commands ? host : withoutCommands(host)
     const { place } = site
     const installs = new Map<string, (text: string) => void>()
     const install = (sessionID: string, id: string): Promise<string> =>
@@ -33,8 +35,9 @@ const plugin: Plugin = {
     await boundRetries(ctx, site)
     if (site.hasWorkers)
       await Promise.all([addWorkers(ctx, site), protectTests(ctx, site), annotateEdits(ctx, site, install)])
-    else await Promise.all([addCommands(ctx, site), addLoop(ctx, site)])
-    await addWeb(ctx, site)
+    else await addLoop(ctx, site)
+    const web = await addWeb(ctx, site)
+    if (!site.hasWorkers) await addCrew(ctx, site, web.desk, web.commands)
     await addMemory(ctx, site)
     await addEconomy(ctx, site)
     await ctx.shell.hook("create.before", (command) => {

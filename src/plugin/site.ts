@@ -15,6 +15,8 @@ export class Site {
   readonly hasWorkers = process.env[WORKERS_ENABLED] === "1"
   /** Counts a model call that is no step of the conversation towards its budget. */
   countUsage: (sessionID: string, usage: Usage) => Promise<void> = async () => {}
+  /** The conversations in which a specialist is at work. */
+  readonly specialists = new Set<string>()
   private found?: Promise<Repository | undefined>
   private read?: { at: number; facts: Promise<{ settings: Settings; secrets: Secrets }> }
 
@@ -34,6 +36,16 @@ export class Site {
   /** Throws on bad settings, which stops the turn: a guard that cannot read its rules allows nothing. */
   async settings(): Promise<Settings> {
     return (await this.facts()).settings
+  }
+
+  async root(): Promise<string> {
+    return (await this.repository())?.root ?? this.place.directory
+  }
+
+  /** What to register. A throw in `setup` would take the guards away too, so bad settings fail the first turn instead. */
+  async switches(): Promise<Pick<Settings, "defaultAgent" | "agents" | "commands" | "rules">> {
+    const all = { defaultAgent: true, agents: true, commands: true, rules: true }
+    return this.hasWorkers ? all : this.settings().catch(() => all)
   }
 
   async secrets(): Promise<Secrets> {

@@ -1,13 +1,15 @@
 import type { Settings } from "../../config/schema.ts"
+import { CONFIRM, SPECIALIST_NAMES } from "../../crew/protocol.ts"
+import { slashIn } from "../../crew/words.ts"
 import { findRepository } from "../../git/repository.ts"
-import { type Activity, addUsage, NO_USAGE } from "../../hosts/host.ts"
+import { type Activity, addUsage, NO_USAGE, type TurnOptions, type Usage, type Workplace } from "../../hosts/host.ts"
 import { OpenCodeHost } from "../../hosts/opencode/host.ts"
 import { LUFF_COMMAND } from "../../hosts/opencode/protocol.ts"
-import { limitsOf, sendWatched } from "../../hosts/watch.ts"
+import { limitsOf, sendWatched, type TurnLimits } from "../../hosts/watch.ts"
 import { ROLES, type Role } from "../../models/routing.ts"
 import { startModels } from "../../models/start.ts"
 import { SHARED_MODEL } from "../../system/environment.ts"
-import { UsageError } from "../../system/errors.ts"
+import { LuffError, UsageError } from "../../system/errors.ts"
 import { distPath } from "../../system/paths.ts"
 import { runInTerminal } from "../../system/process.ts"
 import { renderReport, reportOf } from "../../web/research/report.ts"
@@ -16,6 +18,7 @@ import { print } from "../output.ts"
 import { showActivity } from "../progress.ts"
 import { asFlags, settingFlags, settingsFor } from "../settings.ts"
 import { Terminal } from "../terminal.ts"
+import { isFolder, runLine, runSlash, type Slash } from "./slash.ts"
 
 async function withHost(
   terminal: Terminal,
@@ -39,32 +42,53 @@ async function withHost(
   }
 }
 
+function placeOf({ attended, flags }: Terminal): Workplace {
+  return { directory: process.cwd(), attended: attended && !flags.yes, away: flags.yes }
+}
+
+function follow(terminal: Terminal, settings: Settings): { options: TurnOptions & TurnLimits; usage(): Usage } {
+  let usage = NO_USAGE
+  const observe = (activity: Activity): void => {
+    if (activity.type === "step") usage = addUsage(usage, activity.usage)
+    showActivity(terminal, activity)
+  }
+  // With --yes the plugin has allowed all that may be allowed unseen.
+  const permit = async (request: string): Promise<boolean> =>
+    !terminal.flags.yes &&
+    terminal.confirm(request.startsWith(`${CONFIRM} `) ? request.slice(CONFIRM.length + 1) : `Allow ${request}?`)
+  return { options: { ...limitsOf(settings), signal: terminal.signal, observe, permit }, usage: () => usage }
+}
+
+async function command(flags: Flags, slash: Slash): Status {
+  const line = runLine(flags, slash)
+  if (line) return line
+  const terminal = new Terminal(flags)
+  return withHost(terminal, "luff", async ({ server }, settings) => {
+    const { options, usage } = follow(terminal, settings)
+    terminal.begin(`Running /${slash.name}`)
+    const { text, exit = 0, data } = await runSlash(server, placeOf(terminal), slash, { ...options, say: terminal.say })
+    terminal.settle()
+    if (data && "error" in data) throw exit === 2 ? new UsageError(text) : new LuffError(text)
+    print(flags, { ...data, text, usage: usage() }, () => text)
+    return exit
+  })
+}
+
 export async function ask(flags: Flags & { agent: string }, prompt = ""): Status {
   if (!prompt.trim()) throw new UsageError('Say what to ask: luff ask "where are posts saved?"')
+  const slash = slashIn(prompt)
+  if (slash && !isFolder(slash)) return command(flags, slash)
+  if (SPECIALIST_NAMES.includes(flags.agent))
+    return command(flags, { name: "consult", text: `${flags.agent} ${prompt}` })
   const terminal = new Terminal(flags)
   const role = ROLES.find((each) => each === flags.agent) ?? "luff"
   return withHost(terminal, role, async (host, settings) => {
-    const conversation = await host.open(
-      role,
-      { directory: process.cwd(), attended: terminal.attended && !flags.yes, away: flags.yes },
-      flags.agent,
-    )
-    let usage = NO_USAGE
-    const observe = (activity: Activity): void => {
-      if (activity.type === "step") usage = addUsage(usage, activity.usage)
-      showActivity(terminal, activity)
-    }
+    const conversation = await host.open(role, placeOf(terminal), flags.agent)
+    const { options, usage } = follow(terminal, settings)
     terminal.begin(`Asking ${host.describe(role)}`)
-    // With --yes the plugin has allowed all that may be allowed unseen.
-    const permit = async (request: string): Promise<boolean> => !flags.yes && terminal.confirm(`Allow ${request}?`)
-    const turn = await sendWatched(conversation, prompt, {
-      ...limitsOf(settings),
-      signal: terminal.signal,
-      observe,
-      permit,
-    })
+    const turn = await sendWatched(conversation, prompt, options)
     terminal.settle()
-    print(flags, { ...turn, usage }, () =>
+    print(flags, { ...turn, usage: usage() }, () =>
       role === "librarian"
         ? renderReport(reportOf(turn))
         : [turn.text, turn.closing && JSON.stringify(turn.closing.input, null, 2)].filter(Boolean).join("\n"),

@@ -37,7 +37,7 @@ export async function runTurn(
   }
 }
 
-class TurnFollower {
+export class TurnFollower {
   readonly turn: Turn = { text: "" }
   private readonly tools = new Map<string, string>()
   private readonly family: Set<string>

@@ -5,8 +5,8 @@ import type { Message } from "../../context/history.ts"
 const SHOWN = "(luff showed the user a notice.)"
 
 /** Shows the user a text that costs the model nothing. */
-export async function notify(ctx: Context, sessionID: string, description: string): Promise<void> {
-  await ctx.session.synthetic({ sessionID, text: SHOWN, description, resume: false })
+export async function notify(ctx: Context, sessionID: string, description: string, resume = false): Promise<void> {
+  await ctx.session.synthetic({ sessionID, text: SHOWN, description, resume })
 }
 
 export function withoutNotices(history: Message[]): Message[] {

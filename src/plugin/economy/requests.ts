@@ -35,7 +35,7 @@ export async function shapeRequests(
     if ((isWorker && agent !== "oracle") || agent === "librarian") tools[OBS_RECALL] = RECALL_TOOL
     if (!observationPack && !onlineContextCompact && !evidencePreservingReducer) delete tools[OBS_RECALL]
     if (!onlineContextCompact) delete tools[UPDATE_PLAN]
-    const isOurs = settings.leanPrompts && (isWorker || agent === PRIMARY)
+    const isOurs = settings.leanPrompts && (isWorker || agent === PRIMARY || site.specialists.has(sessionID))
     if (isOurs) makeLean(request, site)
     offerFusion(tools, canFuse && settings.actionFusion)
     const isLean = isOurs || keepOpening(request, conversation.opening)

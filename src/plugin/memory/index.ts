@@ -1,5 +1,6 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
+import { memoryWords } from "../../crew/words.ts"
 import type { ProjectMemory } from "../../memory/project.ts"
 import { OB1_KEY } from "../../system/environment.ts"
 import { runLuff, wordsOf } from "../cli.ts"
@@ -69,9 +70,7 @@ async function addMemoryCommands(ctx: Context, site: Site): Promise<void> {
       name: "memory",
       description: "add TEXT, search QUERY, list, review, or forget ID",
       execute({ sessionID, prompt }) {
-        const [, verb, text] = /^\s*(add|search)\s+(.+)$/s.exec(prompt.text) ?? []
-        const words = verb && text ? [verb, "--", text.replace(/^"([^"]*)"\s*$/, "$1")] : wordsOf(prompt.text)
-        return run(sessionID, words.length > 0 ? words : ["list"])
+        return run(sessionID, memoryWords(prompt.text))
       },
     })
     commands.add({

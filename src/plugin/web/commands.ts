@@ -1,13 +1,11 @@
-import type { Context } from "@opencode/plugin/promise/plugin"
-import { messageOf } from "../../system/errors.ts"
-import { printable } from "../../system/text.ts"
+import { UsageError } from "../../system/errors.ts"
 import { addressesIn, addressIn } from "../../web/read/address.ts"
 import { renderReport } from "../../web/research/report.ts"
 import { noMatch, renderResults } from "../../web/search/deep.ts"
 import { probeSearxng } from "../../web/search/searxng.ts"
 import { titled, urlsIn } from "../../web/text/markdown.ts"
-import { show } from "../cli.ts"
-import { type Desk, showFromWeb } from "./desk.ts"
+import type { Command, CommandCall } from "../crew/declare.ts"
+import type { Desk } from "./desk.ts"
 import type { Consult } from "./librarian.ts"
 import { RESEARCH_OFF } from "./permit.ts"
 
@@ -25,10 +23,10 @@ export function readArguments(text: string): { query: string; deep: boolean; pag
 }
 
 /** The user has asked, so these need no consent. */
-export async function addWebCommands(ctx: Context, desk: Desk, consult: Consult): Promise<void> {
-  async function localWeb(sessionID: string, text: string): Promise<string> {
+export function webCommands(desk: Desk, consult: Consult): Command[] {
+  async function localWeb({ sessionID, text, signal }: CommandCall): Promise<string> {
     const { query, deep, page } = readArguments(text)
-    if (!query) throw new Error("Say what to look for: /local-web QUERY [--deep], or /local-web URL [--page N]")
+    if (!query) throw new UsageError("Say what to look for: /local-web QUERY [--deep], or /local-web URL [--page N]")
     const { web, settings, tokens } = await desk.reach(sessionID, "user")
     const address = addressIn(query)
     if (address) {
@@ -37,17 +35,20 @@ export async function addWebCommands(ctx: Context, desk: Desk, consult: Consult)
       desk.inquiry(sessionID).learn([address, url], "user")
       return `${url}, page ${part.page} of ${part.pages}\n${titled({ title, markdown: part.markdown })}`
     }
-    const { results, failed } = await web.search(query, { deep, tokens: Math.min(tokens, settings.searchTokens) })
+    const { results, failed } = await web.search(query, {
+      deep,
+      signal,
+      tokens: Math.min(tokens, settings.searchTokens),
+    })
     return renderResults(results, failed) || noMatch(query)
   }
 
-  async function research(sessionID: string, question: string): Promise<string> {
-    if (!question) throw new Error("Say what to find out: /research QUESTION")
-    const settings = await desk.site.settings()
-    if (settings.research === "off") throw new Error(RESEARCH_OFF)
+  async function research({ sessionID, text: question, settings, signal, say }: CommandCall): Promise<string> {
+    if (!question) throw new UsageError("Say what to find out: /research QUESTION")
+    if (settings.research === "off") throw new UsageError(RESEARCH_OFF)
     if (addressesIn(question).length === 0) await probeSearxng(settings.searxngUrl)
-    await show(ctx, sessionID, `The librarian is researching: ${question}`)
-    return renderReport(await consult(sessionID, question))
+    await say(`The librarian is researching: ${question}`)
+    return renderReport(await consult(sessionID, question, signal))
   }
 
   const offered = [
@@ -58,20 +59,12 @@ export async function addWebCommands(ctx: Context, desk: Desk, consult: Consult)
     },
     { name: "research", description: "Have the librarian answer a question, with checked sources", run: research },
   ]
-  await ctx.command.transform((commands) => {
-    for (const { run, ...command } of offered) {
-      commands.add({
-        ...command,
-        async execute({ sessionID, prompt }) {
-          try {
-            const text = await run(sessionID, prompt.text.trim())
-            desk.inquiry(sessionID).learn(urlsIn(text), "web")
-            await showFromWeb(ctx, sessionID, text)
-          } catch (error) {
-            await show(ctx, sessionID, printable(messageOf(error)))
-          }
-        },
-      })
-    }
-  })
+  return offered.map(({ run, ...command }) => ({
+    ...command,
+    async run(call) {
+      const text = await run(call)
+      desk.inquiry(call.sessionID).learn(urlsIn(text), "web")
+      return { text, fromWeb: true }
+    },
+  }))
 }

@@ -3,6 +3,7 @@ import { CLOSING_KEY } from "../../hosts/opencode/protocol.ts"
 import { WORKERS } from "../../hosts/roles.ts"
 import { addressesIn } from "../../web/read/address.ts"
 import { checkReport, REPORT_TOOL, type Report, renderReport, reportInput } from "../../web/research/report.ts"
+import { converse, lastWords } from "../children.ts"
 import { onIdle } from "../idle.ts"
 import { type Desk, LIBRARIAN, showFromWeb } from "./desk.ts"
 import { RESEARCH_OFF } from "./permit.ts"
@@ -12,7 +13,7 @@ const REMINDER = `Now call ${REPORT_TOOL}, with a url and an exact quote for eac
 const SPARE_STEPS = 5
 const UNCHECKED: Report = { findings: [], answer: "" }
 
-export type Consult = (parentID: string, question: string) => Promise<Report>
+export type Consult = (parentID: string, question: string, signal: AbortSignal) => Promise<Report>
 
 /** The librarian, the same in a run, in `luff ask` and in the TUI. Returns a way to put a question to a fresh one. */
 export async function addLibrarian(ctx: Context, desk: Desk): Promise<Consult> {
@@ -80,25 +81,18 @@ export async function addLibrarian(ctx: Context, desk: Desk): Promise<Consult> {
     await ctx.session.synthetic({ sessionID, text: REMINDER, description: "Asking for sources" })
   })
 
-  return async (parentID, question) => {
+  return async (parentID, question, signal) => {
     const { model } = await ctx.session.get({ sessionID: parentID })
     const { id: sessionID } = await ctx.session.create({ parentID, agent: LIBRARIAN, model, title: question })
     consulted.set(sessionID, UNCHECKED)
     desk.inquiry(sessionID).learn(addressesIn(question), "user")
     try {
-      await ctx.session.prompt({ sessionID, text: question })
-      await ctx.session.wait({ sessionID })
+      await converse(ctx, sessionID, question, signal)
       const report = turns.get(sessionID)?.report ?? consulted.get(sessionID) ?? UNCHECKED
       if (report !== UNCHECKED) return report
-      return await withFailure(sessionID, { findings: [], answer: await lastWords(ctx, sessionID) })
+      return await withFailure(sessionID, { findings: [], answer: await lastWords(ctx, sessionID, LIBRARIAN) })
     } finally {
       consulted.delete(sessionID)
     }
   }
-}
-
-async function lastWords(ctx: Context, sessionID: string): Promise<string> {
-  const last = (await ctx.session.context({ sessionID })).findLast((message) => message.type === "assistant")
-  if (last?.error) throw new Error(`The librarian's model failed: ${last.error.message}`)
-  return last?.content.map((part) => (part.type === "text" ? part.text : "")).join("") ?? ""
 }

@@ -1,0 +1,31 @@
+/** What `luff ask` and the plugin agree on about slash commands. */
+
+export interface Outcome {
+  text: string
+  /** The exit status of `luff ask`. Without it: 0. */
+  exit?: number
+  /** More fields for `--json`. */
+  data?: object
+  /** A model that reads `text` is to take it as data. */
+  fromWeb?: boolean
+}
+
+const anyObject = { type: "object" } as const
+
+/**
+ * `run` takes `{ sessionID, name, text }` and returns `{ started }`, which is false unless the command is luff's.
+ * `said` then has `{ sessionID, text }` for its progress, and `ended` has `{ sessionID, outcome }`.
+ */
+export const CREW_RPC = {
+  id: "luffCrew",
+  methods: { run: { input: anyObject, output: anyObject } },
+  events: { said: { schema: anyObject }, ended: { schema: anyObject } },
+} as const
+
+/** The action of a permission request that is a question of luff's own. */
+export const CONFIRM = "confirm"
+
+export const SPECIALIST_NAMES = [
+  ...["critic", "debugger", "benchmarker", "paper-explainer"],
+  ...["optimizer", "webdev", "security", "skillfinder"],
+]

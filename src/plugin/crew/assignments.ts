@@ -1,0 +1,112 @@
+import type { Context } from "@opencode/plugin/promise/plugin"
+import { Repetition } from "../../hosts/repetition.ts"
+import { headline } from "../../system/text.ts"
+import { addressesIn } from "../../web/read/address.ts"
+import { converse, lastWords } from "../children.ts"
+import { PRIMARY } from "../primary.ts"
+import { type Answer, type Outcome, outcomeOf, type Scene, type Specialist } from "./declare.ts"
+
+/** One turn of one specialist. Its limits hold for the conversation, whatever the agent is called there. */
+export interface Assignment<State = unknown> {
+  specialist: Specialist<State>
+  state: State
+  scene: Scene
+  /** The user chose the agent in OpenCode itself, so no code waits for the answer. */
+  isDirect?: boolean
+  steps: number
+  repetition: Repetition
+  isClosed?: boolean
+  wasReminded?: boolean
+  wasWarned?: boolean
+  /** Why luff ended the turn. */
+  cutShort?: string
+}
+
+export class Assignments {
+  private readonly open = new Map<string, Assignment>()
+
+  constructor(
+    private readonly ctx: Context,
+    /** Those that are agents of OpenCode too. */
+    readonly listed: Specialist[],
+  ) {}
+
+  of(sessionID: string): Assignment | undefined {
+    return this.open.get(sessionID)
+  }
+
+  /** Undefined where the user has an agent of that name with a prompt of its own. */
+  async bundled(agent: string): Promise<Specialist | undefined> {
+    const specialist = this.listed.find(({ name }) => name === agent)
+    if (!specialist) return undefined
+    const found = (await this.ctx.agent.list()).data.find(({ id }) => id === agent)
+    return found?.system === specialist.system ? specialist : undefined
+  }
+
+  async begin<State>(specialist: Specialist<State>, scene: Scene, given?: State): Promise<Assignment<State>> {
+    const state = given ?? ((await specialist.start?.(scene)) as State)
+    const assignment = { specialist, state, scene, steps: 0, repetition: new Repetition() }
+    this.open.set(scene.sessionID, assignment)
+    scene.site.specialists.add(scene.sessionID)
+    return assignment
+  }
+
+  forget(sessionID: string): void {
+    this.open.get(sessionID)?.scene.site.specialists.delete(sessionID)
+    this.open.delete(sessionID)
+  }
+
+  /** Runs a specialist in a child of the scene's conversation. */
+  async ask<State>(
+    parent: Scene,
+    specialist: Specialist<State>,
+    prompt: string,
+    state?: State,
+  ): Promise<Answer<State>> {
+    const agent = (await this.bundled(specialist.name)) ? specialist.name : PRIMARY
+    const sessionID = await this.child(parent, agent, `${specialist.name}: ${headline(prompt, 50)}`, prompt)
+    try {
+      const assignment = await this.begin(specialist, { ...parent, sessionID }, state)
+      await converse(this.ctx, sessionID, prompt, parent.signal)
+      return { ...(await this.report(assignment)), state: assignment.state }
+    } finally {
+      this.forget(sessionID)
+    }
+  }
+
+  /** Asks an agent by its name. One of the user's own keeps its prompt, tools and permissions. */
+  async consult(parent: Scene, agent: string, prompt: string): Promise<Outcome> {
+    const specialist = await this.bundled(agent)
+    if (specialist) {
+      const { state: _, ...outcome } = await this.ask(parent, specialist, prompt)
+      return outcome
+    }
+    const sessionID = await this.child(parent, agent, `${agent}: ${headline(prompt, 50)}`, prompt)
+    await converse(this.ctx, sessionID, prompt, parent.signal)
+    return { text: await lastWords(this.ctx, sessionID, agent) }
+  }
+
+  async report({ specialist, state, scene, cutShort }: Assignment): Promise<Outcome> {
+    const words = await lastWords(this.ctx, scene.sessionID, specialist.name)
+    const fromWeb = specialist.tools.some((name) => name.startsWith("web"))
+    const outcome = { fromWeb, ...outcomeOf((await specialist.report?.(state, words, scene)) ?? words) }
+    const fault = cutShort ?? (outcome.text.trim() ? undefined : "gave no answer")
+    if (!fault) return outcome
+    return { ...outcome, text: `${outcome.text}\n\nThe ${specialist.name} ${fault}.`.trim(), exit: 1 }
+  }
+
+  private async child(
+    { sessionID: parentID, web }: Scene,
+    agent: string,
+    title: string,
+    prompt: string,
+  ): Promise<string> {
+    const own = agent === PRIMARY ? undefined : (await this.ctx.agent.list()).data.find(({ id }) => id === agent)?.model
+    const model = own ?? (await this.ctx.session.get({ sessionID: parentID })).model
+    const { id } = await this.ctx.session.create({ parentID, agent, model, title })
+    // A model may have written the prompt, so an address is the user's only if they gave it to the parent.
+    const given = addressesIn(prompt).filter((url) => web.inquiry(parentID).originOf(url) === "user")
+    web.inquiry(id).learn(given, "user")
+    return id
+  }
+}

@@ -1,0 +1,88 @@
+import type { Context } from "@opencode/plugin/promise/plugin"
+import { CREW_RPC } from "../../crew/protocol.ts"
+import { redact } from "../../guard/secrets.ts"
+import { LuffError, messageOf, UsageError } from "../../system/errors.ts"
+import { headline, printable } from "../../system/text.ts"
+import { addressesIn } from "../../web/read/address.ts"
+import { show } from "../cli.ts"
+import { notify } from "../economy/notices.ts"
+import { showFromWeb } from "../web/desk.ts"
+import type { Assignments } from "./assignments.ts"
+import { type Command, type CommandCall, type Outcome, outcomeOf, type Scene } from "./declare.ts"
+import { addHolds } from "./holds.ts"
+import type { OpenScene } from "./scenes.ts"
+
+const INTERRUPTED = 130
+
+export async function perform(
+  command: Command,
+  assignments: Assignments,
+  scene: Scene,
+  given: Pick<CommandCall, "text" | "by">,
+): Promise<Outcome> {
+  if (command.needsUser && !scene.site.place.attended)
+    throw new UsageError(`/${command.name} needs you present. Give it in the TUI, or in a terminal without --yes.`)
+  if (given.by === "user") scene.web.inquiry(scene.sessionID).learn(addressesIn(given.text), "user")
+  const ask: CommandCall["ask"] = (specialist, prompt, state) => assignments.ask(scene, specialist, prompt, state)
+  const { text, exit, data, fromWeb } = outcomeOf(await command.run({ ...scene, ...given, ask }))
+  return { text: redact(text, await scene.site.secrets()), exit, data, fromWeb }
+}
+
+/** The model can read it later, and is not woken. */
+export function showOutcome(ctx: Context, sessionID: string, { text, fromWeb }: Outcome): Promise<void> {
+  return fromWeb ? showFromWeb(ctx, sessionID, text) : show(ctx, sessionID, printable(text))
+}
+
+/** False where the user has a command of that name. */
+export async function isBundled(ctx: Context, { name, description }: Command): Promise<boolean> {
+  return (await ctx.command.list()).data.some((each) => each.name === name && each.description === description)
+}
+
+/** Offers the commands to the TUI, and to `luff ask`. */
+export async function addCommands(
+  ctx: Context,
+  commands: Command[],
+  assignments: Assignments,
+  openScene: OpenScene,
+): Promise<void> {
+  const occupy = await addHolds(ctx)
+  const attempt = async (command: Command, text: string, ...scene: Parameters<OpenScene>): Promise<Outcome> => {
+    try {
+      return await perform(command, assignments, await openScene(...scene), { text: text.trim(), by: "user" })
+    } catch (error) {
+      if (scene[1].aborted) return { text: `/${command.name} was stopped.`, exit: INTERRUPTED }
+      const exit = error instanceof LuffError ? error.exitCode : 1
+      return { text: messageOf(error), exit, data: { error: messageOf(error) } }
+    }
+  }
+
+  await ctx.command.transform((editor) => {
+    for (const command of commands) {
+      editor.add({
+        name: command.name,
+        description: command.description,
+        execute({ sessionID, prompt: { text } }) {
+          const say: Scene["say"] = (line) => notify(ctx, sessionID, line)
+          const work = async (signal: AbortSignal): Promise<void> =>
+            showOutcome(ctx, sessionID, await attempt(command, text, sessionID, signal, say))
+          if (command.quick) return work(new AbortController().signal)
+          return occupy(sessionID, printable(headline(`/${command.name} ${text}`, 100)), work)
+        },
+      })
+    }
+  })
+
+  const rpc = await ctx.rpc.register(CREW_RPC, {
+    async run(given) {
+      const { sessionID, name, text } = given as { sessionID: string; name: string; text: string }
+      const command = commands.find((each) => each.name === name)
+      if (!command || !(await isBundled(ctx, command))) return { started: false }
+      const say: Scene["say"] = (line) => rpc.events.emit("said", { sessionID, text: line })
+      // Ctrl-C ends this OpenCode, and with it the command.
+      void attempt(command, text, sessionID, new AbortController().signal, say)
+        .then((outcome) => rpc.events.emit("ended", { sessionID, outcome: JSON.parse(JSON.stringify(outcome)) }))
+        .catch(() => {})
+      return { started: true }
+    },
+  })
+}
