@@ -6,6 +6,7 @@ import { addEconomyCommands } from "./groups/economy.ts"
 import { addMemoryCommands } from "./groups/memory.ts"
 import { addRunCommands } from "./groups/runs.ts"
 import { addWebCommands } from "./groups/web.ts"
+import { addWorkflowCommands } from "./groups/workflows.ts"
 
 const EXAMPLES = `
 Examples:
@@ -45,7 +46,8 @@ export function createProgram(): Command {
     .addOption(new Option("--default-run <run>").hideHelp())
     .addHelpText("after", EXAMPLES)
 
-  for (const addGroup of [addRunCommands, addEconomyCommands, addWebCommands, addMemoryCommands]) addGroup(program)
+  for (const addGroup of [addRunCommands, addWorkflowCommands, addEconomyCommands, addWebCommands, addMemoryCommands])
+    addGroup(program)
   action<{ agent: string }>(
     subcommand(program, "ask", "one turn with an agent, in this folder", '"where are posts saved?"')
       .argument("<prompt...>", "what to ask")

@@ -77,13 +77,32 @@ export async function advanceCheckout(
 
 /** The tree of the user's files as they are now, untracked ones included. */
 export function snapshotCheckout(repository: Repository, leaveOut: string[]): Promise<string> {
-  const { git } = repository
-  return withIndexCopy(repository, (onCopy) =>
-    stageAll(
-      git,
-      leaveOut.map((path) => `--exclude=/${path}`),
-      onCopy,
-    ),
+  return withIndexCopy(repository, (onCopy) => stageFiles(repository, leaveOut, onCopy))
+}
+
+/** Changes the user's files from one snapshot to another, and leaves their index alone. `before` is as in `Advance`. */
+export async function advanceFiles(
+  repository: Repository,
+  leaveOut: string[],
+  files: string,
+  newFiles: string,
+  before: () => Promise<void>,
+): Promise<void> {
+  await withIndexCopy(repository, async (onCopy) => {
+    if ((await stageFiles(repository, leaveOut, onCopy)) !== files)
+      throw new LuffError("Your files changed just now. Nothing was changed. Apply again.")
+    await refuseOverwriting(repository, files, newFiles)
+    await repository.git.run(["read-tree", "-m", "-u", "--dry-run", files, newFiles], onCopy)
+    await before()
+    await repository.git.run(["read-tree", "-m", "-u", files, newFiles], onCopy)
+  })
+}
+
+function stageFiles({ git }: Repository, leaveOut: string[], onCopy: GitOptions): Promise<string> {
+  return stageAll(
+    git,
+    leaveOut.map((path) => `--exclude=/${path}`),
+    onCopy,
   )
 }
 

@@ -1,6 +1,7 @@
 import { deleteBranch } from "../git/repository.ts"
 import { LuffError } from "../system/errors.ts"
 import { removePlan } from "./plan-file.ts"
+import type { RunState } from "./state.ts"
 import type { Run } from "./store.ts"
 import { sweepTrees } from "./trees.ts"
 
@@ -9,7 +10,7 @@ export async function abandonRun(run: Run): Promise<string[]> {
   const { state, repository } = run
   if (state.state === "applied")
     throw new LuffError(
-      `Run ${state.run} is applied already. To take it back: git revert ${run.ref("undo")}..${state.applying?.to}`,
+      `Run ${state.run} is applied already. To take it back: ${undoCommand(run, state.applying?.to ?? "")}`,
     )
   run.record({ type: "step", step: "abandon" })
   await sweepTrees(run)
@@ -27,4 +28,15 @@ export async function retire(run: Run): Promise<void> {
   if (state.head !== state.base) await repository.git.keep(run.ref("result"), state.head, "result")
   await deleteBranch(repository, state.branch, state.head)
   await removePlan(run)
+}
+
+/** The command that takes an applied run back. */
+export function undoCommand(run: Run, to: string): string {
+  const undo = run.ref("undo")
+  return beganOnEdits(run.state) ? `git diff-tree -p ${to} ${undo} | git apply` : `git revert ${undo}..${to}`
+}
+
+/** Such a run is applied to the user's files, and makes no commit. */
+export function beganOnEdits({ workflow }: RunState): boolean {
+  return workflow?.name === "simplify" && workflow.uncommitted
 }

@@ -10,7 +10,8 @@ import type { Prover } from "../proof/prover.ts"
 import { LuffError } from "../system/errors.ts"
 import { writeAtomically } from "../system/files.ts"
 import { clip } from "../system/text.ts"
-import { retire } from "./abandon.ts"
+import { beganOnEdits, retire } from "./abandon.ts"
+import { applyAsEdits } from "./apply-edits.ts"
 import { finishedChecks } from "./job.ts"
 import { finishLanding } from "./landing.ts"
 import { hiddenChecksOf, withProver } from "./proving.ts"
@@ -50,7 +51,9 @@ export async function applyRun(run: Run, { settings, partial, signal, confirm }:
 
   await sweepTrees(run)
   try {
-    return await withProver(run, plan, settings, signal, (prover) => bringIn(run, plan, prover, signal))
+    return await withProver(run, plan, settings, signal, (prover) =>
+      (beganOnEdits(state) ? applyAsEdits : bringIn)(run, plan, prover, signal),
+    )
   } finally {
     await sweepTrees(run)
   }

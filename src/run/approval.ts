@@ -12,6 +12,7 @@ import { keepPlanAside, wasReplaced } from "./plan-file.ts"
 import { suggestedCommands } from "./planning.ts"
 import { freezeHiddenFiles, refuseUnmetNeeds, sandboxSupport } from "./proving.ts"
 import type { Run } from "./store.ts"
+import { bindPlan } from "./workflow.ts"
 
 /** Shows the plan until the user approves it or leaves. What is frozen is exactly the text that they last saw. */
 export async function obtainApproval(run: Run, settings: Settings, user: User): Promise<void> {
@@ -47,9 +48,9 @@ async function inspect(run: Run, file: string, sandbox: SandboxSupport): Promise
   const text = readText(file) ?? ""
   const seen = text === run.state.shown
   try {
-    const plan = parsePlan(text, file)
+    const { plan, notes } = bindPlan(run.state, parsePlan(text, file), file)
     await refuseUnmetNeeds(run, plan, sandbox)
-    return { file, text, seen, plan, sandbox, notes: await notesOn(run, plan, text, file) }
+    return { file, text, seen, plan, sandbox, notes: [...notes, ...(await notesOn(run, plan, text, file))] }
   } catch (error) {
     if (error instanceof UsageError) return { file, text, seen, error }
     throw error

@@ -6,6 +6,7 @@ import type { Role } from "../models/routing.ts"
 import type { Plan } from "../plan/plan.ts"
 import type { Evidence } from "../proof/evidence.ts"
 import type { Proved } from "../proof/gate.ts"
+import type { Workflow } from "../workflows/workflow.ts"
 import type { Cause, Outcome } from "./endings.ts"
 import type { Schedule } from "./iterations.ts"
 import type { Metrics } from "./metrics.ts"
@@ -32,6 +33,7 @@ export interface Start {
   leftOut: string[]
   /** For `luff verify`: the commit to judge. Nothing is built, and there is no branch. */
   subject?: string
+  workflow?: Workflow
 }
 
 /** A commit that waits to be judged. */

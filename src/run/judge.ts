@@ -8,11 +8,14 @@ import type { BuildContext } from "./context.ts"
 import type { Proof } from "./events.ts"
 import { baseOf, type Job, runBaseline } from "./job.ts"
 import { hiddenChecksOf } from "./proving.ts"
+import { workflowRuling } from "./workflow.ts"
 
 export type Judgement = { proof: Proof } | { rejection: Rejection } | { blocked: string }
 
 /** A commit passes on checks that luff ran and on an auditor's verdict, and on nothing else. */
 export async function judge(context: BuildContext, job: Job, commit: string): Promise<Judgement> {
+  const ruling = await workflowRuling(context, job, commit)
+  if (ruling) return ruling
   const proved = await (job.isFinal ? proveResult : job.state.fault ? proveRepair : proveTask)(context, job, commit)
   if ("reason" in proved) return { rejection: proved }
   // A single task's audit has already covered the whole diff.

@@ -13,8 +13,14 @@ export function draftIn({ closing, text }: Turn): string {
   return /^(`{3,})(?:markdown|md)?\n(# .*)\n\1\s*$/ms.exec(draft)?.[2] ?? draft
 }
 
-/** Adds what luff knows better than a model: the request word for word, and the commands that it left out. */
-export function completePlan(draft: string, request: string, detected: Commands, answers: string[]): string {
+/** Adds what luff knows better than a model: the request word for word, the commands that it left out, and what a workflow requires. */
+export function completePlan(
+  draft: string,
+  request: string,
+  detected: Commands,
+  answers: string[],
+  bind: (plan: Plan) => Plan,
+): string {
   const plan = { ...readPlan(draft), request }
   refuseInventedCommands(draft, plan)
   const mentions = (label: RegExp): boolean => new RegExp(`^\\W*${label.source}\\W*:`, "im").test(draft)
@@ -22,11 +28,11 @@ export function completePlan(draft: string, request: string, detected: Commands,
   if (!mentions(/(dev[- ]?)?shell/)) plan.shell ??= detected.shell
   if (!mentions(/set[- ]?up/) && plan.setup.length === 0) plan.setup = detected.setup
   if (plan.checks.length === 0) plan.checks = detected.checks
-  validatePlan(plan)
-  const unchecked = plan.tasks.find((task) => !task.uncheckable && checksOf(plan, task).length === 0)
+  const bound = bind(validatePlan(plan))
+  const unchecked = bound.tasks.find((task) => !task.uncheckable && checksOf(bound, task).length === 0)
   if (unchecked)
     throw new PlanError(unchecked.line, 'This task has no check. Give it one, or write "- check: none" under it.')
-  const text = renderPlan(plan)
+  const text = renderPlan(bound)
   parsePlan(text)
   return text
 }

@@ -22,6 +22,7 @@ import { completePlan, draftIn } from "./planner-draft.ts"
 import { openResearch } from "./research.ts"
 import type { RunState } from "./state.ts"
 import { isOpen } from "./task-state.ts"
+import { bindPlan, planningRules } from "./workflow.ts"
 
 export function suggestedCommands(files: CommittedFiles): Promise<Commands> {
   return detectCommands(files, (program) => findProgram(program) !== undefined)
@@ -63,7 +64,7 @@ async function draftPlan(context: RunContext, earlier: Plan | undefined): Promis
     { request, files, detected, machine, attended: mayAsk(), answers, amendment },
     host.contextOf("planner"),
   )
-  let prompt = sections(["", brief], ["", research.known])
+  let prompt = sections(["", planningRules(run.state)], ["", brief], ["", research.known])
   let failure = { draft: "", reason: "" }
 
   for (let attempt = 0; attempt < settings.attempts; ) {
@@ -90,6 +91,7 @@ async function draftPlan(context: RunContext, earlier: Plan | undefined): Promis
         earlier ? [request, note, ...earlier.setup].join("\n") : request,
         detected,
         answered,
+        (plan) => bindPlan(run.state, plan).plan,
       )
       return await research.checkSources(
         earlier ? renderPlan(amended(run.state, earlier, parsePlan(text), note)) : text,

@@ -89,7 +89,9 @@ export function endingOf(run: RunState): Outcome {
       "iteration-done",
       `The run goes on with iteration ${currentIteration(run)} of ${iterationsOf(run).length}.`,
     )
-  return { state: tasks.every((task) => task.state === "verified") ? "verified" : "unproved" }
+  const state = tasks.every((task) => task.state === "verified") ? "verified" : "unproved"
+  const isLeftAlone = run.workflow?.name === "simplify" && run.head === run.base
+  return isLeftAlone ? { state, reason: "Nothing to simplify: the code stays as it is." } : { state }
 }
 
 function heldBy({ by, iteration, decision, reason }: Checkpoint): Outcome {

@@ -6,11 +6,13 @@ import { currentBranch, headCommit, type Repository, uncommittedPaths } from "..
 import { readSecrets, redact } from "../guard/secrets.ts"
 import { inFolder } from "../plan/detect.ts"
 import { parsePlan } from "../plan/parse.ts"
-import { KINDS, MAX_PLAN_BYTES, PLAN_FILE } from "../plan/plan.ts"
+import { type Commands, KINDS, MAX_PLAN_BYTES, PLAN_FILE } from "../plan/plan.ts"
 import { oneTaskPlan, renderPlan } from "../plan/render.ts"
 import { kindNamed } from "../plan/values.ts"
 import { UsageError } from "../system/errors.ts"
 import { readText } from "../system/files.ts"
+import { bindOverhaul } from "../workflows/overhaul/plan.ts"
+import type { Workflow } from "../workflows/workflow.ts"
 import { keepPlanAside } from "./plan-file.ts"
 import { suggestedCommands } from "./planning.ts"
 import { Run } from "./store.ts"
@@ -26,6 +28,9 @@ export interface Order {
   rewrites?: string[]
   /** For `luff verify`: a commit to judge against a base, with no builder. */
   range?: { base: string; subject: string }
+  workflow?: Workflow
+  /** A plan that luff made. With `snapshot`, the run starts from that commit of the user's files. */
+  made?: { text: string; snapshot?: string }
 }
 
 export const MAX_REQUEST_CHARS = 64_000
@@ -33,11 +38,14 @@ export const MAX_REQUEST_CHARS = 64_000
 /** Records a new run. Whatever is wrong with the order is found first, and then nothing is recorded. */
 export async function startRun(repository: Repository, settings: Settings, order: Order): Promise<Run> {
   refuseBadOrder(order)
-  const base = order.range?.base ?? (await headCommit(repository))
+  const base = order.range?.base ?? order.made?.snapshot ?? (await headCommit(repository))
   const file = order.planFile === undefined ? undefined : resolve(order.planFile)
   const request = redact(order.request?.trim() ?? "", await readSecrets(repository, settings.secrets))
-  const text = file ? readPlanFile(file) : order.checks && (await planAround(request, order, repository, base))
+  const text = file
+    ? readPlanFile(file)
+    : (order.made?.text ?? (order.checks && (await planAround(request, order, repository, base))))
   const plan = text === undefined ? undefined : parsePlan(text, order.planFile)
+  if (plan && order.workflow?.name === "overhaul") bindOverhaul(plan, order.planFile)
 
   const isPlan = (path: string): boolean => path === PLAN_FILE || resolve(repository.root, path) === file
   const [from, uncommitted] = await Promise.all([currentBranch(repository), uncommittedPaths(repository)])
@@ -46,7 +54,8 @@ export async function startRun(repository: Repository, settings: Settings, order
     base,
     from,
     subject: order.range?.subject,
-    leftOut: order.range ? [] : uncommitted.filter((path) => !isPlan(path)),
+    workflow: order.workflow,
+    leftOut: order.range || order.made?.snapshot ? [] : uncommitted.filter((path) => !isPlan(path)),
   })
   // A pipe cannot be read a second time.
   if (text !== undefined)
@@ -89,8 +98,16 @@ export function readPlanFile(file: string): string {
   )
 }
 
-/** Commands that were typed in a subfolder run there. */
-async function planAround(request: string, order: Order, { git }: Repository, base: string): Promise<string> {
+async function planAround(request: string, order: Order, repository: Repository, base: string): Promise<string> {
+  const traits = {
+    kind: kindNamed(order.kind ?? "change"),
+    rewrites: (order.rewrites ?? []).map((path) => posix.join(order.folder || ".", path)),
+  }
+  return renderPlan(oneTaskPlan(request, await commandsFor(order, repository, base), traits))
+}
+
+/** The commands given, and else those that the project's files suggest. Those typed in a subfolder run there. */
+export async function commandsFor(order: Order, { git }: Repository, base: string): Promise<Commands> {
   const folder = order.folder || "."
   const suggested = await suggestedCommands(await filesAt(git, base))
   const own =
@@ -104,9 +121,5 @@ async function planAround(request: string, order: Order, { git }: Repository, ba
       .map((each) => inFolder(folder, each))
   // A workspace installs its packages from the root.
   const setup = order.setup || suggested.setup.length === 0 ? here(order.setup ?? own) : suggested.setup
-  const traits = {
-    kind: kindNamed(order.kind ?? "change"),
-    rewrites: (order.rewrites ?? []).map((path) => posix.join(folder, path)),
-  }
-  return renderPlan(oneTaskPlan(request, { shell: suggested.shell, setup, checks: here(order.checks ?? []) }, traits))
+  return { shell: suggested.shell, setup, checks: order.checks ? here(order.checks) : suggested.checks }
 }

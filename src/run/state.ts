@@ -52,9 +52,9 @@ export interface RunState extends Start {
   lastAt: number
 }
 
-export function initialState({ run, request, base, from, leftOut, subject }: Start, at: number): RunState {
+export function initialState({ run, request, base, from, leftOut, subject, workflow }: Start, at: number): RunState {
   return {
-    ...{ run, request, base, from, leftOut, subject, state: "running", branch: `luff/${run}`, head: base },
+    ...{ run, request, base, from, leftOut, subject, workflow, state: "running", branch: `luff/${run}`, head: base },
     ...{
       flags: {},
       models: { roles: {} },

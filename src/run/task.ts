@@ -11,6 +11,7 @@ import { readyTasks } from "./schedule.ts"
 import { isFinished, type TaskState } from "./task-state.ts"
 import { closeTree, openTree } from "./task-tree.ts"
 import { workRef } from "./trees.ts"
+import { whyWorkflowCannotBegin } from "./workflow.ts"
 
 /** Attempts in a row that end in the same files. More of them would end the same way. */
 const STALL = 3
@@ -26,7 +27,9 @@ export async function runTask(context: BuildContext, state: TaskState): Promise<
   while (state.state === "running") {
     context.signal.throwIfAborted()
     const job = await prepareJob(context, state)
-    const unprovable = probed ? undefined : await whyUnprovable(context, job)
+    const unprovable = probed
+      ? undefined
+      : (whyWorkflowCannotBegin(run.state, job) ?? (await whyUnprovable(context, job)))
     probed = true
     const failure = failureOf(context, job)
     if (unprovable) {

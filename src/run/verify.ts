@@ -15,7 +15,7 @@ export interface Verification extends Omit<Order, "planFile" | "range"> {
   base?: string
 }
 
-const TRUNKS = ["origin/HEAD", "main", "master"]
+export const TRUNKS = ["origin/HEAD", "main", "master"]
 
 /** Records a run that puts work which exists already through the gate. */
 export async function startVerification(repository: Repository, settings: Settings, given: Verification): Promise<Run> {
@@ -48,13 +48,14 @@ export async function startVerification(repository: Repository, settings: Settin
   return run
 }
 
-async function commitNamed({ git }: Repository, name: string): Promise<string> {
+export async function commitNamed({ git }: Repository, name: string): Promise<string> {
   const commit = name.startsWith("-") ? undefined : await git.resolve(`${name}^{commit}`)
   if (commit) return commit
   throw new UsageError(`There is no branch or commit "${name}". See them with: git branch --all`)
 }
 
-async function workingTree(repository: Repository, head: string, settings: Settings): Promise<string> {
+/** The user's files as a commit on `head`, or `head` itself if they are the same. */
+export async function workingTree(repository: Repository, head: string, settings: Settings): Promise<string> {
   const { git } = repository
   const files = await snapshotCheckout(repository, [
     PLAN_FILE,

@@ -1,5 +1,5 @@
 import { openRepository, withIdentity } from "../../git/repository.ts"
-import { abandonRun } from "../../run/abandon.ts"
+import { abandonRun, beganOnEdits, undoCommand } from "../../run/abandon.ts"
 import { applyRun } from "../../run/apply.ts"
 import { findRun, Run } from "../../run/store.ts"
 import { indent, plural, shellQuote, shortHash } from "../../system/text.ts"
@@ -36,12 +36,17 @@ export function apply(flags: Flags & { partial?: boolean }, name?: string): Stat
       signal,
       confirm,
     })
+    const asEdits = beganOnEdits(run.state)
     const lines = [
-      `Applied run ${run.state.run}: ${plural(applied.commits, "commit")}, now at ${shortHash(applied.commit)}.`,
-      ...(applied.rebased ? ["Your branch had moved, so the work was rebased and checked again."] : []),
+      asEdits
+        ? `Applied run ${run.state.run} to your files. Nothing was staged or committed.`
+        : `Applied run ${run.state.run}: ${plural(applied.commits, "commit")}, now at ${shortHash(applied.commit)}.`,
+      ...(applied.rebased
+        ? [`Your ${asEdits ? "files had changed" : "branch had moved"}, so the work was rebased and checked again.`]
+        : []),
       ...(wasUnproved ? ["Some of this work is unproved: no check shows that it works."] : []),
       ...(applied.rest ? [`For the tasks that are left: luff run --plan ${shellQuote(applied.rest)}`] : []),
-      `It was at ${applied.undo}. To take the work back: git revert ${applied.undo}..${shortHash(applied.commit)}`,
+      `It was at ${applied.undo}. To take the work back: ${undoCommand(run, shortHash(applied.commit))}`,
     ]
     return [applied, lines.join("\n")]
   })

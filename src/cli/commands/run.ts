@@ -1,7 +1,9 @@
 import { relative } from "node:path"
+import type { Settings } from "../../config/schema.ts"
 import { openRepository, type Repository, withIdentity } from "../../git/repository.ts"
 import type { User } from "../../run/context.ts"
 import { type Order, startRun } from "../../run/start.ts"
+import type { Run } from "../../run/store.ts"
 import { startVerification } from "../../run/verify.ts"
 import { listSome } from "../../system/text.ts"
 import { approvalScreen } from "../approval-screen.ts"
@@ -16,13 +18,17 @@ export async function run(flags: Flags & TaskFlags & { plan?: string }, request?
   const repository = await withIdentity(await openRepository(process.cwd()))
   const settings = await settingsFor(repository, settingFlags(flags))
   const started = await startRun(repository, settings, { request, planFile: flags.plan, ...orderIn(flags, repository) })
+  return driveNew(started, settings, terminal)
+}
+
+export function driveNew(started: Run, settings: Settings, terminal: Terminal): Status {
   const { run: id, leftOut } = started.state
   terminal.say(`Run ${id}`)
   if (leftOut.length > 0)
     terminal.say(
       `The run starts from your last commit, and does not see these uncommitted edits: ${listSome(leftOut, 20)}`,
     )
-  return drive(started, { flags: settingFlags(flags), settings }, terminal)
+  return drive(started, { flags: settingFlags(terminal.flags), settings }, terminal)
 }
 
 export async function verify(flags: Flags & TaskFlags & { base?: string; task?: string }, revision?: string): Status {

@@ -107,7 +107,7 @@ function withTaskFlags(command: Command): Command {
     .option("--rewrites <path>", "existing tests that may be changed (repeatable)", collect)
 }
 
-function withLoopFlags(command: Command): Command {
+export function withLoopFlags(command: Command): Command {
   return command
     .option("--detach", "go on in the background")
     .option("--iterations <n>", "pause after this many iterations", positive)
