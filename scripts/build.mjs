@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs"
 import { build } from "esbuild"
+import { copyCheckers } from "./copy-checkers.mjs"
 
 const shared = {
   bundle: true,
@@ -30,5 +31,13 @@ await Promise.all(
       splitting: true,
       banner,
     },
+    {
+      entryPoints: ["src/split/checkers/typescript-main.ts"],
+      outfile: "dist/checkers/typescript/main.cjs",
+      format: "cjs",
+      alias: { typescript: "./typescript.cjs" },
+      external: ["./typescript.cjs"],
+    },
   ].map((part) => build({ ...shared, ...part })),
 )
+copyCheckers()

@@ -4,6 +4,5 @@
   "@opencode/plugin"
   "jest"
   "pnpm"
-  "typescript"
   "vitest"
 ]

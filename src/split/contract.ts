@@ -1,3 +1,20 @@
+import type { Interface } from "./wit/syntax.ts"
+
+export type Language = "typescript" | "javascript" | "python" | "other"
+
+/** Ties a WIT interface to the module that implements it. */
+export interface Binding {
+  api: Interface
+  file: string
+  language: Language
+  /** JavaScript that uses `require`. */
+  isCommonJs?: boolean
+  /** The folder from which Python finds the module. */
+  root?: string
+  /** What this module writes in order to import each of its imports. */
+  specifiers: Record<string, string>
+}
+
 /** What a part of a split task must deliver. It is frozen in the journal, so it is plain data and complete in itself. */
 export interface Contract {
   /** The name of the one WIT interface that it exports. */
@@ -12,6 +29,9 @@ export interface Contract {
   behaviour: string
   /** The export's declarations in the project's language. */
   projection: string
+  binding: Binding
+  /** Those of its imports, and of every interface whose types they use. */
+  needs: Binding[]
 }
 
 export interface Part {

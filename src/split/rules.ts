@@ -1,0 +1,106 @@
+import { posix } from "node:path"
+import type { CommittedFiles } from "../git/history.ts"
+import { isWithin, overlapOf } from "../plan/owns.ts"
+import { listSome } from "../system/text.ts"
+import type { PartInput } from "./input.ts"
+import { folded, kebab } from "./wit/syntax.ts"
+
+/** The rules of a split that need no WIT. Each gives its faults as sentences for the splitter. */
+
+const PLACEHOLDER = /^\W*((todo|tbd|tba|fixme|xxx)\b.*|placeholder|unknown|later|string|text)?\W*$/is
+const NOTHING = /^\W*(none|nothing|n\/a|same)\W*$/i
+const REQUIRED = {
+  responsibility: "what it is for",
+  ensures: "what holds for each result",
+  errors: 'what happens on bad input, or "None"',
+}
+
+const unquoted = (text: string): string =>
+  text
+    .trim()
+    .replace(/^`([^`]*)`$/, "$1")
+    .trim()
+const pathOf = (text: string): string => posix.normalize(unquoted(text).replaceAll("\\", "/"))
+const nameOf = (text: string): string => kebab(unquoted(text).replace(/^.*\/|@.*$/g, ""))
+const sameCommand = (a: string, b: string): boolean => a.trim().split(/\s+/).join() === b.trim().split(/\s+/).join()
+
+export function tidy(part: PartInput): PartInput {
+  const file = pathOf(part.file)
+  return {
+    ...part,
+    export: nameOf(part.export),
+    imports: [...new Set(part.imports.map(nameOf).filter(Boolean))],
+    file,
+    owns: [...new Set([file, ...part.owns.filter((path) => path.trim()).map(pathOf)])],
+    check: unquoted(part.check),
+  }
+}
+
+// Words in any script fill a section, though \W matches them.
+export const isFilled = (text = ""): boolean => /(?![a-z])\p{L}/iu.test(text) || !PLACEHOLDER.test(text)
+
+export function behaviourFaults(part: PartInput): string[] {
+  return Object.entries(REQUIRED).flatMap(([key, meaning]) => {
+    const text = part[key as keyof typeof REQUIRED]
+    const isEmpty = !isFilled(text) || (key !== "errors" && NOTHING.test(text))
+    return isEmpty ? [`Part \`${part.export}\`: fill in "${key}" with ${meaning}.`] : []
+  })
+}
+
+export function ownershipFaults(parts: PartInput[], allowed: string[], files: CommittedFiles): string[] {
+  const pathFault = (path: string): string | undefined => {
+    if (/^(\/|~|[a-z]:|\.\.(\/|$))|\p{Cc}/iu.test(path)) return "is not a path from the repository's root"
+    if (/(^|\/)\.git(\/|$)/i.test(path)) return "is Git's own. Leave it out"
+    if (allowed.length > 0 && !isWithin(path, allowed))
+      return `is outside what this task owns. Keep to ${listSome(allowed, 12)}`
+    return undefined
+  }
+  return parts.flatMap(({ export: name, file, owns }, index) => {
+    const faults = owns.flatMap((path) => {
+      const fault = pathFault(path)
+      return fault ? [`Part \`${name}\`: ${JSON.stringify(path)} ${fault}.`] : []
+    })
+    const isFolder = files.paths.some((path) => path.startsWith(`${file}/`))
+    if (isFolder || /[*?{]/.test(file) || !/[^/]\.\w+$/.test(file) || /\.(wit|d\.[cm]?ts|pyi)$/.test(file))
+      faults.push(`Part \`${name}\`: "file" must be one source file, with its extension, not ${JSON.stringify(file)}.`)
+    for (const other of parts.slice(0, index)) {
+      // Some file systems ignore case.
+      const lower = other.owns.map((path) => path.toLowerCase())
+      const shared = owns.find((path) => overlapOf([path.toLowerCase()], lower))
+      if (shared)
+        faults.push(`Parts \`${other.export}\` and \`${name}\` both own ${shared}. Give each its own files, tests too.`)
+    }
+    return faults
+  })
+}
+
+export function checkFaults(parts: PartInput[], parentChecks: string[], reach: (name: string) => string[]): string[] {
+  return parts.flatMap(({ export: name, check }, index) => {
+    if (!isFilled(check) || NOTHING.test(check))
+      return [`Part \`${name}\`: "check" needs a command that runs its test.`]
+    const twin = parts.slice(0, index).find((other) => sameCommand(other.check, check))
+    if (twin) return [`Parts \`${twin.export}\` and \`${name}\` have the same check. Have each run only its own test.`]
+    const missing = parts.filter((other) => !reach(name).includes(other.export)).map((other) => other.export)
+    if (missing.length === 0 || !parentChecks.some((other) => sameCommand(other, check))) return []
+    return [
+      `Part \`${name}\`: \`${check}\` checks the whole task, so it would fail without ${missing.join(", ")}. Have it run only its own test.`,
+    ]
+  })
+}
+
+export function balanceFaults(parts: PartInput[], reason = ""): string[] {
+  const unsized = parts.filter(({ lines }) => !(lines >= 1))
+  if (unsized.length > 0) return unsized.map((part) => `Part \`${part.export}\`: estimate its "lines", 1 or more.`)
+  const [largest, next] = parts.toSorted((a, b) => b.lines - a.lines)
+  if (!largest || !next || largest.lines <= 2 * next.lines) return []
+  const names = [largest.export, largest.file].map(folded)
+  const rest = names.reduce(
+    (text, name) => text.replaceAll(name.replace(/\s/g, ""), ""),
+    folded(reason).replace(/\s/g, ""),
+  )
+  const isNamed = rest !== folded(reason).replace(/\s/g, "")
+  if (isNamed && rest.length >= 15 && isFilled(reason)) return []
+  return [
+    `Part \`${largest.export}\` (${largest.lines} lines) is over twice the next (${next.lines}). Divide it, or give a "reason" that names \`${largest.export}\` and says why it must stay whole.`,
+  ]
+}
