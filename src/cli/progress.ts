@@ -1,8 +1,8 @@
 import { orderIn } from "../context/then-run.ts"
 import type { Activity } from "../hosts/host.ts"
 import { describeEvidence } from "../proof/evidence.ts"
-import { type Event, type EventOf, FINAL, nameOfTask } from "../run/events.ts"
-import { describeCheckpoint, describeSchedule } from "../run/progress.ts"
+import { type Event, FINAL, nameOfTask } from "../run/events.ts"
+import { describeCall, describeCheckpoint, describeSchedule, describeStep } from "../run/progress.ts"
 import type { RunState } from "../run/state.ts"
 import { duration, headline, indent, listSome, shortHash } from "../system/text.ts"
 import type { Terminal } from "./terminal.ts"
@@ -11,7 +11,7 @@ const CUT_SHORT = { steps: "ran out of steps", repetition: "kept repeating itsel
 
 /** Shows one line of a run's journal. */
 export function showProgress(terminal: Terminal, state: RunState, event: Event): void {
-  if (event.type === "step") terminal.begin(stepLine(state, event))
+  if (event.type === "step") terminal.begin(describeStep(state, event))
   const line = outcomeLine(state, event)
   if (line) terminal.say(line)
 }
@@ -21,25 +21,8 @@ export function showActivity(terminal: Terminal, activity: Activity): void {
     terminal.say(`The model server failed, and is tried again: ${headline(activity.reason, 200)}`)
   if (activity.type === "warning") terminal.say("  The model repeats itself, and has been warned.")
   if (activity.type !== "call") return
-  const { path, command, pattern, query, url, question, status, action, then_run } = activity.input
-  const next = orderIn(then_run)?.command
-  terminal.detail(
-    `${activity.tool} ${command ?? pattern ?? path ?? query ?? url ?? question ?? status ?? action ?? ""}${next ? `, then ${next}` : ""}`,
-  )
-}
-
-function stepLine(state: RunState, { step, task, command = "" }: EventOf<"step">): string {
-  const attempt = (state.tasks.get(task ?? "")?.rejections.length ?? 0) + Number(task !== FINAL)
-  return {
-    plan: "Planning",
-    setup: `Setting up: ${headline(command)}`,
-    check: `Checking: ${headline(command)}`,
-    build: `${nameOfTask(task)}: building, attempt ${attempt}`,
-    audit: `${nameOfTask(task)}: auditing`,
-    analyse: "The Oracle reads the plan",
-    checkpoint: "Checkpoint",
-    abandon: "Cleaning up",
-  }[step]
+  const next = orderIn(activity.input.then_run)?.command
+  terminal.detail(`${describeCall(activity)}${next ? `, then ${next}` : ""}`)
 }
 
 function outcomeLine(state: RunState, entry: Event): string | undefined {

@@ -1,7 +1,9 @@
 import { join } from "node:path"
+import type { Activity } from "../hosts/host.ts"
 import { renderPlan } from "../plan/render.ts"
 import { writeAtomically } from "../system/files.ts"
-import type { Checkpoint, Event } from "./events.ts"
+import { headline } from "../system/text.ts"
+import { type Checkpoint, type Event, type EventOf, FINAL, nameOfTask } from "./events.ts"
 import type { Schedule } from "./iterations.ts"
 import { describeMetrics } from "./metrics.ts"
 import { type RunState, taskOf } from "./state.ts"
@@ -72,4 +74,23 @@ export function describeCheckpoint({ by, iteration, metrics, decision, reason, g
         : "the Oracle gave no decision"
   const advice = guidance && guidance !== reason ? `\nGuidance: ${guidance}` : ""
   return `After iteration ${iteration}: ${ruling}${advice}\n${describeMetrics(metrics)}`.replaceAll("\n", "\n  ")
+}
+
+export function describeStep(state: RunState, { step, task, command = "" }: EventOf<"step">): string {
+  const attempt = (state.tasks.get(task ?? "")?.rejections.length ?? 0) + Number(task !== FINAL)
+  return {
+    plan: "Planning",
+    setup: `Setting up: ${headline(command)}`,
+    check: `Checking: ${headline(command)}`,
+    build: `${nameOfTask(task)}: building, attempt ${attempt}`,
+    audit: `${nameOfTask(task)}: auditing`,
+    analyse: "The Oracle reads the plan",
+    checkpoint: "Checkpoint",
+    abandon: "Cleaning up",
+  }[step]
+}
+
+export function describeCall({ tool, input }: Extract<Activity, { type: "call" }>): string {
+  const { path, command, pattern, query, url, question, status, action } = input
+  return `${tool} ${command ?? pattern ?? path ?? query ?? url ?? question ?? status ?? action ?? ""}`
 }

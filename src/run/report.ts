@@ -63,12 +63,9 @@ export interface Report
 
 export async function reportOn(state: RunState, git: Git): Promise<Report> {
   const { run, reason, branch, request, base, head, leftOut, ms, plan, cause, schedule, checkpoints } = state
-  const all = [...state.tasks.values()].map((task) => reportOnTask(task, state))
   return {
-    ...{ run, state: state.state, cause, reason, branch, tasks: all.slice(0, plan?.tasks.length) },
-    repairs: all.filter(({ id }) => taskOf(state, id).fault),
+    ...{ run, state: state.state, cause, reason, branch, ...reportOnTasks(state) },
     ...{ schedule, checkpoints, nextCheckpoint: nextCheckpoint(state), metrics: await measure(state, git) },
-    final: all.find((task) => task.id === FINAL && task.state !== "pending"),
     ...{
       title: plan?.title ?? request,
       request,
@@ -82,6 +79,15 @@ export async function reportOn(state: RunState, git: Git): Promise<Report> {
     outcomes: plan?.outcomes.map((outcome) => ({ text: outcome.text, shownBy: checksShowing(plan, outcome) })) ?? [],
     ...{ assumptions: plan?.assumptions ?? [], warnings: plan?.warnings ?? [], models: state.models.roles },
     ...{ usage: totalUsage(state), usageByRole: state.usage, ms },
+  }
+}
+
+export function reportOnTasks(state: RunState): Pick<Report, "tasks" | "repairs" | "final"> {
+  const all = [...state.tasks.values()].map((task) => reportOnTask(task, state))
+  return {
+    tasks: all.slice(0, state.plan?.tasks.length),
+    repairs: all.filter(({ id }) => taskOf(state, id).fault),
+    final: all.find((task) => task.id === FINAL && task.state !== "pending"),
   }
 }
 

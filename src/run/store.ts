@@ -20,6 +20,17 @@ export function journalPath(repository: Repository, id: string): string {
   return join(runFolder(repository, id), "journal.jsonl")
 }
 
+/** Outside the repository, so that no tool takes the checkout for the project's root. */
+export function foldersOf(repository: Repository, id: string): Record<"trees" | "scratch" | "logs" | "cache", string> {
+  const project = createHash("sha256").update(repository.commonDir).digest("hex").slice(0, 8)
+  return {
+    trees: xdgPath("data", "worktrees", project, id),
+    scratch: xdgPath("data", "scratch", project, id),
+    logs: xdgPath("state", "logs", project, id),
+    cache: xdgPath("cache", "packages", project),
+  }
+}
+
 /** Newest first. An id starts with the run's number in this repository. */
 export function listRuns(repository: Repository): string[] {
   const ids = namesIn(runFolder(repository)).filter((id) => existsSync(journalPath(repository, id)))
@@ -45,21 +56,20 @@ export function findRun(repository: Repository, name: string | undefined): strin
   throw new UsageError(`There is no run "${name}". The runs here are ${listSome(ids, 10)}.`)
 }
 
+export const KILLED = { state: "interrupted", cause: "killed", reason: "Its process ended without warning." } as const
+
 /** A run as an onlooker sees it. One whose process has died is `interrupted`. */
 export function readRun(repository: Repository, id: string): RunState {
   const owned = leaseHolder(runFolder(repository, id)) !== undefined
   const state = readJournal(journalPath(repository, id))
-  return state.state === "running" && !owned
-    ? { ...state, state: "interrupted", cause: "killed", reason: "Its process ended without warning." }
-    : state
+  return state.state === "running" && !owned ? { ...state, ...KILLED } : state
 }
 
 /** A run that this process owns. */
 export class Run {
   readonly state: RunState
   readonly folder: string
-  /** Outside the repository, so that no tool takes the checkout for the project's root. */
-  readonly folders: { trees: string; scratch: string; logs: string; cache: string }
+  readonly folders: ReturnType<typeof foldersOf>
   private readonly writer: JournalWriter
   private readonly clock = new AwakeClock()
   private readonly listeners: ((entry: Entry) => void)[] = []
@@ -72,13 +82,7 @@ export class Run {
     this.folder = runFolder(repository, id)
     this.state = readJournal(journalPath(repository, id))
     this.writer = new JournalWriter(journalPath(repository, id))
-    const project = createHash("sha256").update(repository.commonDir).digest("hex").slice(0, 8)
-    this.folders = {
-      trees: xdgPath("data", "worktrees", project, id),
-      scratch: xdgPath("data", "scratch", project, id),
-      logs: xdgPath("state", "logs", project, id),
-      cache: xdgPath("cache", "packages", project),
-    }
+    this.folders = foldersOf(repository, id)
   }
 
   static create(repository: Repository, start: Omit<Start, "run">): Run {
