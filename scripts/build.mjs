@@ -23,6 +23,7 @@ await Promise.all(
     { entryPoints: ["src/cli/main.ts"], outdir: "dist/cli", splitting: true, banner },
     { entryPoints: ["src/models/embedded/main.ts"], outdir: "dist/embedded", external: ["node-llama-cpp"], banner },
     { entryPoints: ["src/plugin/index.ts"], outdir: "dist/plugin" },
+    { entryPoints: { tui: "src/plugin/tui/main.ts" }, outdir: "dist/plugin", external: ["solid-js", "@opentui/*"] },
     // The plugin and the command both start it. Split, so that only a PDF loads the PDF library.
     {
       entryPoints: { main: "src/web/read/parser-main.ts" },

@@ -3,6 +3,7 @@ import { startRunHost } from "../hosts/start.ts"
 import { driveRun, type EngineOptions } from "../run/engine.ts"
 import type { Run } from "../run/store.ts"
 import { LuffError, UsageError } from "../system/errors.ts"
+import { announce } from "./announce.ts"
 import { detach } from "./detach.ts"
 import type { Status } from "./flags.ts"
 import { showProgress } from "./progress.ts"
@@ -34,6 +35,7 @@ export async function drive(
   terminal.name(run.state.run)
   run.watch((entry) => showProgress(terminal, run.state, entry))
   run.record({ type: "opened", flags })
+  announce(run, settings, terminal)
   if (terminal.flags.detach) return detach(run, settings, terminal, user)
   const error = await driveRun(run, { settings, signal, startHost, iterations, ...options, user })
   terminal.settle()

@@ -5,6 +5,7 @@ import { action, subcommand } from "./define.ts"
 import { addEconomyCommands } from "./groups/economy.ts"
 import { addMemoryCommands } from "./groups/memory.ts"
 import { addRunCommands } from "./groups/runs.ts"
+import { addWatchingCommands } from "./groups/watching.ts"
 import { addWebCommands } from "./groups/web.ts"
 import { addWorkflowCommands } from "./groups/workflows.ts"
 
@@ -48,6 +49,8 @@ export function createProgram(): Command {
 
   for (const addGroup of [addRunCommands, addWorkflowCommands, addEconomyCommands, addWebCommands, addMemoryCommands])
     addGroup(program)
+  for (const addGroup of [addRunCommands, addEconomyCommands, addWebCommands, addMemoryCommands]) addGroup(program)
+  addWatchingCommands(program)
   action<{ agent: string }>(
     subcommand(program, "ask", "one turn with an agent, in this folder", '"where are posts saved?"')
       .argument("<prompt...>", "what to ask")

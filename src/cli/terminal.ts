@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises"
 import { Halt, PAUSE_SIGNAL } from "../run/endings.ts"
+import type { Topic } from "../run/news.ts"
 import { AGENT_SHELL } from "../system/environment.ts"
 import { UsageError } from "../system/errors.ts"
 import { duration, headline, printable } from "../system/text.ts"
@@ -15,11 +16,14 @@ export class Terminal {
   readonly attended: boolean
   /** A model gave the command. */
   readonly isModel: boolean
+  /** Hears that the user has been asked something. */
+  onAsk?: (about: Topic) => void
   private readonly attachment?: Attachment
   private readonly isLive = process.stderr.isTTY && process.env.TERM !== "dumb"
   private readonly interrupt: () => void
   private step = { text: "", detail: "", since: 0 }
   private timer?: NodeJS.Timeout
+  private board?: { lines: () => string[]; drawn?: string }
 
   constructor(readonly flags: Flags) {
     const inModelsShell = Boolean(process.env[AGENT_SHELL])
@@ -50,14 +54,21 @@ export class Terminal {
     this.erase()
     if (this.attachment) this.attachment.tell({ say: printable(text) })
     else process.stderr.write(`${printable(text)}\n`)
+    if (this.board && this.timer) this.draw()
   }
 
   /** What is going on now. */
   readonly begin = (text: string): void => {
     if (!this.isLive) return void this.say(text)
     this.step = { text, detail: "", since: Date.now() }
-    this.timer ??= setInterval(() => this.draw(), 120).unref()
-    this.draw()
+    this.keepDrawing()
+  }
+
+  /** Keeps several lines current, in place of the live line. They must be printable, and fewer than the terminal's. */
+  pin(lines: () => string[]): void {
+    if (!this.isLive) return
+    this.board = { lines }
+    this.keepDrawing()
   }
 
   /** A part of what is going on now. */
@@ -73,8 +84,9 @@ export class Terminal {
     this.timer = undefined
   }
 
-  async ask(question: string): Promise<string> {
+  async ask(question: string, about: Topic = "question"): Promise<string> {
     this.settle()
+    this.onAsk?.(about)
     if (this.attachment) return (await this.attachment.ask(printable(question), this.signal)).trim()
     const keyboard = createInterface({ input: process.stdin, output: process.stderr })
     // Ctrl-D ends the input, and would leave the question open for ever.
@@ -86,18 +98,31 @@ export class Terminal {
     }
   }
 
-  readonly confirm = async (question: string): Promise<boolean> => {
+  readonly confirm = async (question: string, about?: Topic): Promise<boolean> => {
     if (this.flags.yes) this.say(`${question} Yes (--yes).`)
     if (this.flags.yes || !this.attended) return Boolean(this.flags.yes)
-    if (!this.attachment) return /^y(es)?$/i.test(await this.ask(`${question} [y/N] `))
+    if (!this.attachment) return /^y(es)?$/i.test(await this.ask(`${question} [y/N] `, about))
     for (let asked = question; ; asked = "That was neither yes nor no. To change a plan, say no, then /revise NOTE.") {
-      const answer = await this.ask(`${asked} Type yes or /go, or no.`)
+      const answer = await this.ask(`${asked} Type yes or /go, or no.`, about)
       // An empty answer is the user's /go.
       if (/^(y(es)?|no?)?[.!]?$/i.test(answer)) return /^(y|$)/i.test(answer)
     }
   }
 
+  private keepDrawing(): void {
+    this.timer ??= setInterval(() => this.draw(), this.board ? 250 : 120).unref()
+    this.draw()
+  }
+
   private draw(): void {
+    if (this.board) {
+      const lines = this.board.lines()
+      // The cursor rests on the first line, so all below it can be erased, however a resize has wrapped them.
+      const frame = `\r\x1b[J\x1b[?7l${lines.join("\n")}\x1b[?7h\r${"\x1b[A".repeat(lines.length - 1)}`
+      if (frame !== this.board.drawn) process.stderr.write(frame)
+      this.board.drawn = frame
+      return
+    }
     const { text, detail, since } = this.step
     const ms = Date.now() - since
     const line = `${SPINNER[Math.floor(ms / 120) % SPINNER.length]} ${duration(ms)}  ${text}${detail ? `: ${detail}` : ""}`
@@ -106,6 +131,7 @@ export class Terminal {
   }
 
   private erase(): void {
-    if (this.timer) process.stderr.write("\r\x1b[2K")
+    if (this.timer) process.stderr.write("\r\x1b[J")
+    if (this.board) this.board.drawn = undefined
   }
 }

@@ -20,7 +20,7 @@ export function terminalUser(terminal: Terminal): User {
   }
   return {
     answer: attended && !flags.yes ? answer : undefined,
-    confirm: attended && !flags.yes ? terminal.confirm : undefined,
+    confirm: attended && !flags.yes ? (question) => terminal.confirm(question, "checkpoint") : undefined,
     away: flags.away,
     canApprove: (attended && flags.attached !== "plan") || flags.yes === true,
     approve: (plan) => approve(terminal, plan),
@@ -36,10 +36,10 @@ async function approve(terminal: Terminal, shown: PlanToApprove): ReturnType<Use
   if ("plan" in shown) terminal.say(approvalScreen(shown))
   else if (asks) terminal.say(`\n${shown.error.message}\n`)
   if (!asks) return yes ? "approved" : attached ? "withheld" : "unseen"
-  if (attached) return "plan" in shown && (await terminal.confirm("Build this?")) ? "approved" : "withheld"
+  if (attached) return "plan" in shown && (await terminal.confirm("Build this?", "approval")) ? "approved" : "withheld"
   for (;;) {
     const reply = (
-      await terminal.ask("plan" in shown ? "Build this? [y]es, [e]dit, [n]ot now: " : "[e]dit, [n]ot now: ")
+      await terminal.ask("plan" in shown ? "Build this? [y]es, [e]dit, [n]ot now: " : "[e]dit, [n]ot now: ", "approval")
     ).toLowerCase()
     if (/^y(es)?$/.test(reply) && "plan" in shown) return "approved"
     if (/^(no?|not now|q)$/.test(reply)) return "withheld"
@@ -51,6 +51,6 @@ async function edit(terminal: Terminal, file: string): Promise<"changed"> {
   const editor = process.env.VISUAL || process.env.EDITOR || ["nano", "vi"].find(findProgram)
   // As Git does it: the editor may come with arguments.
   if (editor) await runInTerminal("/bin/sh", ["-c", `${editor} "$1"`, "sh", file])
-  else await terminal.ask(`Edit ${file}, then press Enter. `)
+  else await terminal.ask(`Edit ${file}, then press Enter. `, "approval")
   return "changed"
 }

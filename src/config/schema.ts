@@ -6,6 +6,7 @@ import defaults from "./defaults.json"
 import { economySettings } from "./economy.ts"
 import { loopSettings } from "./loop.ts"
 import { memorySettings } from "./memory.ts"
+import { notifySettings } from "./notify.ts"
 import { repairSettings } from "./repair.ts"
 import { count, name, url } from "./values.ts"
 import { webSettings } from "./web.ts"
@@ -97,6 +98,7 @@ export const settingsSchema = z.strictObject({
   ...repairSettings,
   ...agentCliSettings,
   ...crewSettings,
+  ...notifySettings,
 })
 
 export type Settings = z.output<typeof settingsSchema>

@@ -17,11 +17,26 @@ export function headline(text: string, maxChars = 72): string {
   return first.length > maxChars ? `${first.slice(0, maxChars - 3).join("")}...` : first.join("")
 }
 
+/** Control characters, and those that reorder text or break a line. A carriage return counts unless it ends a line. */
+const CONTROLS = /(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu
+
 /** Removes what could move the cursor or reorder text, so that a terminal shows what is really there. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text)
-    .replaceAll("\r\n", "\n")
-    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd")
+  return stripVTControlCharacters(text).replace(CONTROLS, "\ufffd").replaceAll("\r\n", "\n")
+}
+
+/** Spells each control character out, as `<U+202E>`. For code under review, of which nothing may be dropped. */
+export function visible(text: string): string {
+  return text.replace(CONTROLS, (character) => `<U+${hexOf(character)}>`)
+}
+
+/** The same JSON value, with the control characters that JSON allows escaped too. */
+export function printableJson(json: string): string {
+  return json.replace(CONTROLS, (character) => `\\u${hexOf(character)}`)
+}
+
+function hexOf(character: string): string {
+  return character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")
 }
 
 export function shellQuote(word: string): string {

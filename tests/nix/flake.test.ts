@@ -48,7 +48,11 @@ describe.runIf(has("nix"))("with Nix", () => {
         platform: "node",
         mainFields: ["module", "main"],
       },
-      ...{ loader: { ".md": "empty" }, external: ["node-llama-cpp", "effect"], logLevel: "error" },
+      ...{
+        loader: { ".md": "empty" },
+        external: ["node-llama-cpp", "effect", "solid-js", "@opentui/*"],
+        logLevel: "error",
+      },
     })
     imported = Object.keys(metafile.inputs).flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [])
   })

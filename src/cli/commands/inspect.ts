@@ -9,7 +9,7 @@ import type { RunState } from "../../run/state.ts"
 import { findRun, listRuns, readRun } from "../../run/store.ts"
 import { LuffError } from "../../system/errors.ts"
 import { runInTerminal } from "../../system/process.ts"
-import { duration, headline, indent, shortHash } from "../../system/text.ts"
+import { duration, headline, indent, shortHash, visible } from "../../system/text.ts"
 import type { Flags, Status } from "../flags.ts"
 import { print, warn } from "../output.ts"
 import { printReport } from "../report.ts"
@@ -49,12 +49,12 @@ export async function diff(flags: Flags, name?: string): Status {
   for (const { id, work } of (await reportOn(state, git)).tasks)
     if (work) warn(`Task ${id} did not land. Its unfinished work: git show ${shortHash(work)}`)
   if (head === base) warn(`Nothing has landed in run ${run}.`)
-  if (!flags.json) return runInTerminal("git", ["-C", root, "diff", "--binary", base, head, "--"])
-  print(
-    flags,
-    { run, base, head, changes: await changedFiles(git, base, head), patch: await patchBetween(git, base, head) },
-    String,
-  )
+  const patch = flags.json || process.stdout.isTTY ? await patchBetween(git, base, head) : ""
+  // Git sends a file's bytes to the terminal as they are. A pipe needs them so, to get a patch that applies.
+  if (!flags.json && visible(patch) === patch)
+    return runInTerminal("git", ["-C", root, "diff", "--binary", base, head, "--"])
+  print(flags, { run, base, head, changes: await changedFiles(git, base, head), patch }, () => visible(patch))
+  if (!flags.json) warn("This diff has control characters, which can hide or reorder code. They are shown as <U+...>.")
   return 0
 }
 

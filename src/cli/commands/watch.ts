@@ -1,11 +1,17 @@
 import { openRepository } from "../../git/repository.ts"
-import { followRun } from "../../run/follow.ts"
+import { glance } from "../../report/glance.ts"
+import { Follower } from "../../run/follow.ts"
 import { describeMetrics, measure } from "../../run/metrics.ts"
+import { WAITS_FOR } from "../../run/news.ts"
 import { activeRun, findRun, readRun } from "../../run/store.ts"
 import type { Flags, Status } from "../flags.ts"
+import { paint } from "../output.ts"
 import { showProgress } from "../progress.ts"
 import { printReport } from "../report.ts"
 import { Terminal } from "../terminal.ts"
+
+/** The board leaves a third of a tall terminal to the lines that scroll above it. */
+const BOARD = { share: 2 / 3, fewestRows: 10 }
 
 /** Shows a run that another process drives, and ends as that run does. Leaving does not stop it. */
 export async function watch(flags: Flags, name?: string): Status {
@@ -13,11 +19,35 @@ export async function watch(flags: Flags, name?: string): Status {
   const repository = await openRepository(process.cwd())
   const id = findRun(repository, name ?? activeRun(repository))
   terminal.name(id)
-  const now = readRun(repository, id)
-  if (now.state === "running") terminal.say(`Run ${id}: ${describeMetrics(await measure(now, repository.git))}`)
-  await followRun(repository, id, terminal.signal, (state, entry) => {
-    const shown = entry ?? (state.state === "running" ? state.step : undefined)
-    if (shown) showProgress(terminal, state, shown)
-  }).finally(() => terminal.settle())
+  const follower = new Follower(repository, id)
+  const { state, live } = follower
+  const sayWhatWaits = (): void => live.asking && terminal.say(`${WAITS_FOR[live.asking]}, where the run was started.`)
+  if (state.state === "running" && follower.isOwned()) {
+    terminal.say(`Run ${id}: ${describeMetrics(await measure(state, repository.git))}`)
+    terminal.pin(() => board(follower))
+    if (live.asking) sayWhatWaits()
+    else for (const { step } of live.steps.values()) showProgress(terminal, state, step)
+  }
+  try {
+    await follower.follow(terminal.signal, (entry) => {
+      showProgress(terminal, state, entry)
+      sayWhatWaits()
+    })
+  } catch (error) {
+    terminal.settle()
+    if (!terminal.signal.aborted || flags.attached || flags.json) throw error
+    terminal.say(`\nThe run goes on. To end it: luff stop ${id}`)
+    return 130
+  }
+  terminal.settle()
   return printReport(flags, readRun(repository, id), repository.git)
+}
+
+function board(follower: Follower): string[] {
+  const [columns, height] = [(process.stderr.columns || 80) - 1, process.stderr.rows || 24]
+  const rows = Math.min(height - 2, Math.max(BOARD.fewestRows, Math.floor(height * BOARD.share)))
+  return [
+    paint("muted", "─".repeat(Math.min(columns, 72)), process.stderr),
+    ...glance(follower, Date.now(), { columns, rows }).map(({ text, tone }) => paint(tone, text, process.stderr)),
+  ]
 }

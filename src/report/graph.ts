@@ -1,0 +1,65 @@
+import { Graph, layout } from "@dagrejs/dagre"
+import { FINAL } from "../run/events.ts"
+import type { TaskReport } from "../run/report.ts"
+import { headline } from "../system/text.ts"
+import { type Html, html } from "./html.ts"
+import { labelOf, lookOf } from "./words.ts"
+
+/** Past these the layout takes long, and nobody could read it. */
+const MOST = { tasks: 150, edges: 300 }
+const BOX = { width: 196, height: 46, characters: 26 }
+const PAGE_WIDTH = 1200
+
+interface Edge {
+  from: string
+  to: string
+  kind: "after" | "part"
+}
+
+/** Undefined if there is too much to draw. */
+export function drawGraph(tasks: TaskReport[]): Html | undefined {
+  const edges = edgesOf(tasks)
+  if (tasks.length > MOST.tasks || edges.length > MOST.edges) return undefined
+  const [across, down] = [laidOut(tasks, edges, "LR"), laidOut(tasks, edges, "TB")]
+  const widthOf = (graph: Graph): number => Math.max(PAGE_WIDTH, graph.graph().width)
+  const graph = widthOf(across) <= widthOf(down) ? across : down
+  const { width, height } = graph.graph()
+  const lines = edges.map(({ from, to, kind }) => {
+    const points: { x: number; y: number }[] = graph.edge(from, to).points
+    const path = points.map(({ x, y }) => `${Math.round(x)},${Math.round(y)}`).join(" ")
+    return html`<polyline class="${kind}" points="${path}" marker-end="url(#arrow)"/>`
+  })
+  return html`<div class="scroll figure"><svg class="graph" width="${width}" height="${height}" role="group" aria-label="The task graph">
+<marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0,0 8,4 0,8z"/></marker>
+${lines}${tasks.map((task) => drawBox(task, graph.node(task.id)))}</svg></div>
+${edges.some(({ kind }) => kind === "part") && html`<p class="muted">A dashed line leads from a task to the parts that it was split into.</p>`}`
+}
+
+function edgesOf(tasks: TaskReport[]): Edge[] {
+  const ids = new Set(tasks.map(({ id }) => id))
+  const awaited = new Set(tasks.flatMap(({ id, after }) => (id === FINAL ? [] : after)))
+  return tasks.flatMap(({ id, after, parent }): Edge[] => [
+    // The whole result waits for every task. Those that nothing else waits for say as much.
+    ...after
+      .filter((from) => ids.has(from) && !(id === FINAL && awaited.has(from)))
+      .map((from): Edge => ({ from, to: id, kind: "after" })),
+    ...(parent ? [{ from: parent, to: id, kind: "part" as const }] : []),
+  ])
+}
+
+function laidOut(tasks: TaskReport[], edges: Edge[], rankdir: "LR" | "TB"): Graph {
+  const graph = new Graph().setGraph({ rankdir, nodesep: 14, ranksep: 36, marginx: 2, marginy: 2 })
+  for (const { id } of tasks) graph.setNode(id, { width: BOX.width, height: BOX.height })
+  for (const { from, to } of edges) graph.setEdge(from, to, {})
+  layout(graph)
+  return graph
+}
+
+/** Each box is a drawing of its own, which clips a title that is wider than its letters suggest. */
+function drawBox(task: TaskReport, { x, y }: { x: number; y: number }): Html {
+  const { mark, tone } = lookOf(task.state)
+  const { width, height, characters } = BOX
+  return html`<a href="#task-${task.id}" class="${tone}"><title>${headline(labelOf(task), 200)}</title>
+<svg x="${x - width / 2}" y="${y - height / 2}" width="${width}" height="${height}"><rect x="1" y="1" width="${width - 2}" height="${height - 2}" rx="7"/>
+<text x="10" y="19" class="name">${headline(labelOf(task).replaceAll("`", ""), characters)}</text><text x="10" y="36">${mark} ${task.state}</text></svg></a>`
+}

@@ -1,0 +1,126 @@
+import { checksOf } from "../plan/plan.ts"
+import { RED_WORDS } from "../proof/compare.ts"
+import type { CheckReport } from "../proof/describe.ts"
+import { describeCounts, type Evidence, passed } from "../proof/evidence.ts"
+import { accepts, describeVerdict } from "../proof/verdict.ts"
+import { FINAL } from "../run/events.ts"
+import type { TaskReport } from "../run/report.ts"
+import { type RunState, taskOf } from "../run/state.ts"
+import { clip, duration, plural, shortHash } from "../system/text.ts"
+import type { Allowance } from "./allowance.ts"
+import { type DiffSources, drawDiff } from "./diff.ts"
+import { type Html, html, list, prose } from "./html.ts"
+import { brief, isDone, labelOf, lookOf } from "./words.ts"
+
+const OUTPUT_LINES = { passed: 15, failed: 60 }
+const REASON_CHARS = 2000
+
+/** Of a task's room on the page. */
+const DIFF_SHARE = 0.7
+
+export function badge(state: string): Html {
+  const { mark, tone } = lookOf(state)
+  return html`<span class="badge ${tone}">${mark} ${state}</span>`
+}
+
+export function drawReason(reason: string): Html {
+  return html`<span class="lines-kept">${prose(clip(reason, REASON_CHARS))}</span>`
+}
+
+/** A task's diff, and beside it what proves it or what refused it. */
+export async function drawTask(
+  task: TaskReport,
+  state: RunState,
+  sources: DiffSources,
+  isOpen: boolean,
+): Promise<Html> {
+  const { id, commit, attempts, usage, model } = task
+  const facts = [
+    commit && shortHash(commit),
+    attempts > 1 && plural(attempts, "attempt"),
+    usage && `${brief(usage.input + usage.output)} tokens`,
+    model,
+  ]
+  const range = rangeOf(task, state)
+  sources.allowance.open(DIFF_SHARE)
+  const diff = range && (await drawDiff(sources, ...range))
+  sources.allowance.open(1 - DIFF_SHARE)
+  const proof = drawProof(task, state, sources.allowance)
+  const change = diff && html`<div>${!commit && html`<h4>Work that has not landed</h4>`}${diff}</div>`
+  const details = state.plan?.tasks.find((each) => each.id === id)?.details.join("\n")
+  const isEmpty = !diff && !details && !proof.source.trim()
+  return html`<details class="task" id="task-${id}"${!isEmpty && (isOpen || !isDone(task)) && html` open`}>
+<summary>${badge(task.state)} <h3>${prose(labelOf(task))}</h3><span class="end muted">${facts.filter(Boolean).join(" · ")}</span></summary>
+${details && html`<p class="muted">${drawReason(details)}</p>`}
+${isEmpty ? html`<p class="muted">Nothing to show yet.</p>` : html`<div class="${diff ? "beside" : "alone"}">${change}<div class="proof">${proof}</div></div>`}
+</details>`
+}
+
+/** A task that was replayed on another has a parent that is not its base. */
+function rangeOf({ id, commit, work }: TaskReport, state: RunState): [from: string, to: string] | undefined {
+  const { base } = taskOf(state, id)
+  if (state.subject) return id === FINAL ? undefined : [state.base, state.subject]
+  if (commit) return [`${commit}^`, commit]
+  return base && work ? [base, work] : undefined
+}
+
+function drawProof(task: TaskReport, state: RunState, allowance: Allowance): Html {
+  const { rejections, summary } = taskOf(state, task.id)
+  const { verdict, notes, reason } = task
+  const runs = isDone(task)
+    ? task.checks.map((check) => drawCheck(check, state, allowance))
+    : latestRuns(task, state).map(([label, evidence]) => drawEvidence(label, evidence, allowance, true))
+  const audit =
+    verdict &&
+    html`<h4>Audit</h4><p class="${accepts(verdict) ? "good" : "bad"}">${describeVerdict(verdict)}</p>${list(verdict.findings.map(drawReason))}`
+  const refusals =
+    rejections.length > 0 &&
+    html`<h4>Refused attempts</h4><ol>${rejections.map((each) => html`<li>${drawReason(each.reason)}</li>`)}</ol>`
+  return html`${reason && html`<p class="callout ${lookOf(task.state).tone}">${drawReason(reason)}</p>`}
+${task.state === "unproved" && html`<p class="callout warn">No check shows that this works.</p>`}
+${runs}${list(notes.map(drawReason))}${audit}${refusals}
+${summary && html`<h4>The builder's own words, which prove nothing</h4><p class="muted">${drawReason(summary)}</p>`}`
+}
+
+function drawCheck({ evidence, redEvidence = "", red }: CheckReport, state: RunState, allowance: Allowance): Html {
+  const [before, after] = [state.evidence.get(redEvidence), state.evidence.get(evidence)]
+  return html`${before && drawEvidence("Before", before, allowance, true)}${after && drawEvidence(before ? "After" : "Passes", after, allowance, Boolean(before))}
+${red && red !== "tests" && html`<p class="muted">It ${RED_WORDS[red]}.</p>`}`
+}
+
+/** For a task with no proof: how each command last went at its base, and on its latest work. */
+function latestRuns({ id, work }: TaskReport, state: RunState): [label: string, Evidence][] {
+  const { base } = taskOf(state, id)
+  const all = [...state.evidence.values()].filter(({ variant, kind }) => !variant && kind !== "setup")
+  const at = (commit?: string): Evidence[] => [
+    ...new Map(all.filter((each) => each.commit === commit).map((each) => [each.command, each])).values(),
+  ]
+  const latest = at(state.subject ?? work ?? (id === FINAL ? base : undefined))
+  const planned = state.plan?.tasks.find((each) => each.id === id)
+  const own = planned && state.plan ? checksOf(state.plan, planned) : latest.map(({ command }) => command)
+  const before = at(base).filter((each) => own.includes(each.command) && !latest.includes(each))
+  return [
+    ...before.map((each): [string, Evidence] => ["Before", each]),
+    ...latest.map((each): [string, Evidence] => ["Latest", each]),
+  ]
+}
+
+function drawEvidence(label: string, evidence: Evidence, allowance: Allowance, isOpen: boolean): Html {
+  const { kind, command, commit, variant, exit, timedOut, flaky, ms, output } = evidence
+  const isGreen = passed(evidence)
+  const all = output ? output.split("\n") : []
+  // A runner sums up at the end.
+  const lines = allowance.take(all.toReversed(), OUTPUT_LINES[isGreen ? "passed" : "failed"]).reverse()
+  const facts = [
+    timedOut ? "timed out" : `exit status ${exit}`,
+    flaky && "flaky",
+    variant ?? `at ${shortHash(commit)}`,
+    duration(ms),
+  ]
+  const left = all.length - lines.length
+  return html`<details class="evidence ${isGreen ? "green" : "red"}"${isOpen && html` open`}>
+<summary><b>${isGreen ? "✓" : "✗"} ${label}</b> ${kind === "hidden" ? command : html`<code>${clip(command, 400)}</code>`}
+<small>${describeCounts(evidence)} · ${facts.filter(Boolean).join(" · ")}</small></summary>
+${left > 0 && html`<p class="cut">${plural(left, "earlier line")} left out. <code>luff evidence</code> names the full log.</p>`}
+${lines.length > 0 ? html`<pre>${lines.join("\n")}</pre>` : left === 0 && html`<p class="muted">${kind === "hidden" ? "Its command and output are withheld." : "No output."}</p>`}</details>`
+}
