@@ -49,7 +49,6 @@ export function createProgram(): Command {
 
   for (const addGroup of [addRunCommands, addWorkflowCommands, addEconomyCommands, addWebCommands, addMemoryCommands])
     addGroup(program)
-  for (const addGroup of [addRunCommands, addEconomyCommands, addWebCommands, addMemoryCommands]) addGroup(program)
   addWatchingCommands(program)
   action<{ agent: string }>(
     subcommand(program, "ask", "one turn with an agent, in this folder", '"where are posts saved?"')
