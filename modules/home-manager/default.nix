@@ -13,13 +13,14 @@ let
   json = pkgs.formats.json { };
   system = if osConfig.services.luff.enable or false then osConfig.services.luff else { };
 
-  # The system's model and window describe its Ollama, and would be wrong for another server.
+  # The system's model, window and slots describe its Ollama, and would be wrong for another server.
   withSystem =
     own:
     removeAttrs (system.clientSettings or { }) (
-      lib.optionals (own ? modelUrl) [
+      lib.optionals (own ? modelUrl || own ? servers) [
         "model"
         "context"
+        "parallel"
       ]
     )
     // own;
@@ -59,7 +60,7 @@ in
       };
       description = ''
         Written to {file}`$XDG_CONFIG_HOME/luff/config.jsonc`, and checked by luff at build time. Under NixOS, addresses,
-        models and context size default to those of `services.luff`.
+        models, context size and slots default to those of `services.luff`.
       '';
     };
   };

@@ -12,8 +12,15 @@ let
   cfg = config.programs.luff;
   inherit (cfg.package) opencode;
 
+  # A conversation uses the first of several servers.
+  settings =
+    cfg.settings
+    // lib.optionalAttrs (cfg.settings.servers or [ ] != [ ]) {
+      modelUrl = (lib.head cfg.settings.servers).url;
+    };
+
   plain = import ../../nix/opencode-config.nix {
-    inherit (cfg) settings;
+    inherit settings;
     inherit (cfg.opencode) providers;
     plugin = "${cfg.package}/lib/luff/dist/plugin";
   };
@@ -71,7 +78,7 @@ in
         message = "${cfg.settings.model} runs on Ollama's hosted service, which would see your code. Set programs.luff.settings.model to a local model, or set programs.luff.settings.hosted = true.";
       }
       {
-        assertion = cfg.settings ? modelUrl -> cfg.settings ? model;
+        assertion = settings ? modelUrl -> cfg.settings ? model;
         message = "Plain OpenCode cannot ask a server for its model. Set programs.luff.settings.model.";
       }
       {

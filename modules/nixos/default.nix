@@ -74,6 +74,12 @@ in
       description = "The model's window, in tokens. The default fits a 24 GB card beside the default model.";
     };
 
+    slots = mkOption {
+      type = types.ints.between 1 32;
+      default = 1;
+      description = "Conversations that Ollama serves at once, and so builders that work at once. Each needs memory for a window of its own.";
+    };
+
     clientSettings = mkOption {
       type = types.attrsOf (types.either types.str types.int);
       default = { };

@@ -15,6 +15,7 @@ in
     (mkIf (cfg.enable && (cfg.ollama.enable || cfg.ollama.url != null)) {
       services.luff.clientSettings = {
         inherit (cfg) smallModel context;
+        parallel = mkIf (cfg.slots > 1) cfg.slots;
         # Without the prefix, owner/model would name an OpenCode provider.
         model = lib.optionalString (lib.hasInfix "/" cfg.model) "ollama/" + cfg.model;
       };
@@ -45,6 +46,7 @@ in
         environmentVariables = lib.mapAttrs (_: mkDefault) {
           OLLAMA_NO_CLOUD = "1";
           OLLAMA_CONTEXT_LENGTH = toString cfg.context;
+          OLLAMA_NUM_PARALLEL = toString cfg.slots;
           # The prompt cache goes with the model, and Ollama's own five minutes are shorter than many test suites.
           OLLAMA_KEEP_ALIVE = defaults.keepAlive;
         };

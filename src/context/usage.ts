@@ -1,4 +1,4 @@
-import { addUsage, NO_USAGE, type Usage } from "../hosts/host.ts"
+import { addUsage, cacheReadsOf, NO_USAGE, type Usage } from "../hosts/host.ts"
 import { plural } from "../system/text.ts"
 import { type Effect, type LedgerEntry, MECHANISMS, type Mechanism, PARTS, type Parts } from "./ledger.ts"
 
@@ -52,9 +52,9 @@ export function summariseLedger(entries: LedgerEntry[]): UsageReport {
 export function renderUsage(report: UsageReport, byTask: Record<string, Usage> = {}): string {
   const { total, byRole, helpers, prompt, mechanisms, faults } = report
   if (total.requests === 0) return "No model request has been made yet."
-  const row = ([name, { requests, input, cached, output, cost = 0 }]: [string, Usage]): Row => [
-    ...[name, requests, input, cached, output],
-    ...(total.cost ? [`$${cost.toFixed(4)}`] : []),
+  const row = ([name, usage]: [string, Usage]): Row => [
+    ...[name, usage.requests, usage.input, cacheReadsOf(usage) ?? "unknown", usage.output],
+    ...(total.cost ? [`$${(usage.cost ?? 0).toFixed(4)}`] : []),
   ]
   const labelled = (group: Record<string, Usage>, prefix: string): Row[] =>
     Object.entries(group).map(([name, usage]) => row([prefix + name, usage]))

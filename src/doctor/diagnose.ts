@@ -12,8 +12,10 @@ import { describeMachine, inspectMachine } from "../system/machine.ts"
 import { xdgPath } from "../system/paths.ts"
 import { findProgram } from "../system/programs.ts"
 import { examine, type Finding, note, type Observation, ok, problem } from "./finding.ts"
+import { tryModel } from "./live.ts"
 import { examineMemory } from "./memory.ts"
-import { examineModels, tryModel } from "./models.ts"
+import { examineModels } from "./models.ts"
+import { describeRoles } from "./roles.ts"
 import { examineWeb } from "./web.ts"
 
 export type { Finding }
@@ -51,10 +53,11 @@ export async function diagnose({ cwd, live, loadSettings, start }: DiagnoseOptio
   findings.push(...(await examine("Sandbox", () => examineSandbox(valid))))
   findings.push(...(await examineMemory(valid, repository)))
   findings.push(...(await examine("Web", () => examineWeb(valid, repository, start.signal))))
-  if (valid.cli) return findings
-  findings.push(...(await examineModels(valid, start.signal)))
-  const usable = !findings.some((finding) => finding.level === "problem" && /^(OpenCode|Model)/.test(finding.subject))
-  if (live && usable) findings.push(...(await examine("Live test", () => tryModel(valid, start, scratch))))
+  findings.push(...(valid.cli ? [describeRoles(valid, () => [])] : await examineModels(valid, start.signal)))
+  const usable = !findings.some(
+    (finding) => finding.level === "problem" && /^(OpenCode|Agent program|Model)/.test(finding.subject),
+  )
+  if (live && usable) findings.push(...(await tryModel(valid, start, scratch)))
   return findings
 }
 

@@ -1,29 +1,36 @@
 import type { ModelChoice, Settings } from "../config/schema.ts"
-import { OpenCodeHost } from "../hosts/opencode/host.ts"
-import { limitsOf, sendWatched } from "../hosts/watch.ts"
 import { inspectEmbedded } from "../models/embedded/launch.ts"
 import { type Location, locateModel } from "../models/locate.ts"
 import { isRemote } from "../models/ollama/choose.ts"
 import { sameModel } from "../models/ollama/client.ts"
-import { memoryNeed, SMALLEST_USEFUL, windowFor } from "../models/ollama/window.ts"
-import { choiceFor, ROLES, type Role } from "../models/routing.ts"
-import { ASSUMED_CONTEXT, type StartOptions, startModels } from "../models/start.ts"
-import { duration, gigabytes } from "../system/text.ts"
+import { expectedWindow, memoryNeed, windowFor } from "../models/ollama/window.ts"
+import { keyOf, urlsOf } from "../models/routing.ts"
+import { ASSUMED_CONTEXT } from "../models/start.ts"
+import { gigabytes } from "../system/text.ts"
 import { examine, type Finding, note, type Observation, ok, problem } from "./finding.ts"
+import { describeRoles, routesOf } from "./roles.ts"
 
+/** Each model on each of its servers, and then which role gets which. */
 export async function examineModels(settings: Settings, signal: AbortSignal): Promise<Finding[]> {
-  const groups = new Map<string, { choice: ModelChoice; roles: Role[] }>()
-  for (const role of ROLES) {
-    const { tier: _, ...choice } = choiceFor(settings, role)
-    const key = JSON.stringify(choice)
-    groups.set(key, { choice, roles: [...(groups.get(key)?.roles ?? []), role] })
+  const groups = new Map<string, { choice: ModelChoice; names: string[]; places: Location[] }>()
+  for (const { name, choice } of routesOf(settings)) {
+    const group = groups.get(keyOf(choice)) ?? { choice, names: [], places: [] }
+    group.names.push(name)
+    groups.set(keyOf(choice), group)
   }
-  const findings = [...groups.values()].map(({ choice, roles }) =>
-    examine(groups.size === 1 ? "Model" : `Model (${roles.join(", ")})`, async () =>
-      describe(await locateModel(choice, settings, signal), choice, settings),
+  const findings = [...groups.values()].flatMap(({ choice, names, places }) =>
+    urlsOf(choice).map((modelUrl, index) =>
+      examine(groups.size === 1 ? "Model" : `Model (${names.join(", ")})`, async () => {
+        const place = await locateModel({ ...choice, modelUrl }, settings, signal)
+        places[index] = place
+        return describe(place, choice, settings)
+      }),
     ),
   )
-  return (await Promise.all(findings)).flat()
+  return [
+    ...(await Promise.all(findings)).flat(),
+    describeRoles(settings, (choice) => groups.get(keyOf(choice))?.places.filter(Boolean) ?? []),
+  ]
 }
 
 async function describe(
@@ -59,7 +66,7 @@ async function describeOnOllama(
 ): Promise<Observation[]> {
   if (isRemote(model)) return [note(`${model.name} is hosted: your code leaves this machine.`)]
   const allocated = await ollama.allocated(model.name)
-  const context = choice.context ?? (allocated && allocated >= SMALLEST_USEFUL ? allocated : windowFor(model, memory))
+  const context = choice.context ?? expectedWindow(model, memory, allocated)
   const need = memoryNeed(model, context)
   const summary = `${model.name} on Ollama at ${ollama.url} needs about ${gigabytes(need)} with a ${context}-token window`
   const fitting = windowFor(model, memory)
@@ -80,27 +87,4 @@ async function describeOnOllama(
       ? ok(`${smallModel} is the small model`)
       : note(`The optional small model is not installed: ollama pull ${smallModel}`),
   ]
-}
-
-/** A real conversation, through OpenCode, that must end in a tool call. */
-export async function tryModel(settings: Settings, start: StartOptions, directory: string): Promise<Observation> {
-  const host = await OpenCodeHost.start(await startModels(settings, ["builder"], start), settings, "run", directory)
-  try {
-    start.progress(`Asking ${host.describe("builder")}`)
-    const conversation = await host.open("builder", { directory })
-    const began = Date.now()
-    const prompt = 'This is a test, with nothing to build. Call finish now, with the status "done".'
-    const { closing } = await sendWatched(conversation, prompt, {
-      ...limitsOf(settings),
-      maxSteps: 3,
-      signal: start.signal,
-      observe: () => {},
-    })
-    if (closing) return ok(`${host.describe("builder")} called a tool in ${duration(Date.now() - began)}`)
-    return problem(
-      "The model answers, but did not call the tool that it was asked to. Choose one that is trained for tools, and turn tool calls on in its server.",
-    )
-  } finally {
-    await host.close()
-  }
 }

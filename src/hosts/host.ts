@@ -93,6 +93,8 @@ export type Activity =
   | { type: "step"; usage: Usage; last?: boolean; aside?: boolean }
   | { type: "warning"; text: string }
   | { type: "retry"; reason: string }
+  /** Another process has the server's slot. With no reason, the wait is over. */
+  | { type: "wait"; reason?: string }
 
 /** As the server reported it. */
 export interface Usage {
@@ -112,6 +114,23 @@ export const NO_USAGE: Usage = { requests: 0, input: 0, cached: 0, output: 0 }
 /** Undefined where the provider reported none. */
 export function cacheReadsOf({ cached, cacheReports }: Usage): number | undefined {
   return cached > 0 || cacheReports ? cached : undefined
+}
+
+/** A step as OpenCode counted it, with the cache reads that were seen on the wire, if any were. */
+export function stepUsage(
+  {
+    tokens,
+    cost,
+  }: {
+    tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } }
+    cost: number
+  },
+  reported?: number,
+): Usage {
+  const { read, write } = tokens.cache
+  const input = tokens.input + read + write
+  const usage = { requests: 1, input, cached: read || (reported ?? 0), output: tokens.output + tokens.reasoning, cost }
+  return read > 0 || reported !== undefined ? { ...usage, cacheReports: 1 } : usage
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {

@@ -21,6 +21,6 @@ export async function startRunHost(
     const { CliHost } = await import("./cli/host.ts")
     return { host: await CliHost.start(settings.cli, settings, directory, options.signal) }
   }
-  const models = await startModels(settings, roles, options)
+  const models = await startModels(settings, roles, { ...options, forRun: true })
   return { host: await OpenCodeHost.start(models, settings, "run", directory), picked: models.picked }
 }

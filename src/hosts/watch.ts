@@ -39,6 +39,7 @@ class Watch {
   private readonly repetition = new Repetition()
   private readonly running: Extract<Activity, { type: "call" }>[] = []
   private steps = 0
+  private isQueued = false
 
   constructor(private readonly options: TurnOptions & TurnLimits) {}
 
@@ -47,7 +48,10 @@ class Watch {
     const end = new AbortController()
     const turn: Turn = { text: "" }
     // A tool has its own limit, so the clock counts only while the model has the word.
-    const clock = setTimeout(() => this.running.length === 0 && end.abort(new RequestTimeout(requestMs)), requestMs)
+    const clock = setTimeout(
+      () => this.running.length === 0 && !this.isQueued && end.abort(new RequestTimeout(requestMs)),
+      requestMs,
+    )
     const observe = (activity: Activity): void => {
       clock.refresh()
       this.options.observe(activity)
@@ -71,6 +75,7 @@ class Watch {
   }
 
   private limitReachedBy(activity: Activity): Turn["cutShort"] {
+    if (activity.type === "wait") this.isQueued = activity.reason !== undefined
     if (activity.type === "call") this.running.push(activity)
     if (activity.type === "result") this.count(activity)
     if (activity.type !== "step" || activity.aside) return undefined

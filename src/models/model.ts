@@ -14,6 +14,8 @@ export interface ServedModel {
   hosted?: boolean
   /** The same model on further servers. */
   twins?: ServedModel[]
+  /** For a model that is left unloaded until it is needed. */
+  load?(): Promise<void>
 }
 
 /** A model of a provider that the user has set up in OpenCode. */

@@ -1,4 +1,4 @@
-import type { ModelChoice, Settings, Tier } from "../config/schema.ts"
+import { type ModelChoice, type Settings, TIERS, type Tier } from "../config/schema.ts"
 import { serverOf } from "./slots/line.ts"
 
 export type Role = "luff" | "planner" | "librarian" | "splitter" | "builder" | "auditor" | "oracle"
@@ -26,14 +26,43 @@ const PROFILES: Record<Settings["profile"], Record<Role, Tier>> = {
 
 export const ROLES = Object.keys(PROFILES.balanced) as Role[]
 
+type TierChoice = ModelChoice & { tier: Tier }
+
+/** A `retry` gets the next tier up that is set up differently, if there is one. */
+export function choiceFor(settings: Settings, role: Role, retry = false): TierChoice {
+  const own = choiceAt(settings, PROFILES[settings.profile][role])
+  const above = TIERS.slice(0, TIERS.indexOf(own.tier))
+    .map((tier) => choiceAt(settings, tier))
+    .reverse()
+  // Whoever has named a model for every other role is not asked to download one more for these.
+  const isWanted = (choice: ModelChoice): boolean => namesModel(choice) || !namesModel(choiceFor(settings, "auditor"))
+  if (retry) return above.find((choice) => isWanted(choice) && !isSameChoice(choice, own)) ?? own
+  return role === "splitter" ? ([own, ...above].find(isWanted) ?? own) : own
+}
+
 /** A tier that names a model stands alone. One that does not adjusts the main model. */
-export function choiceFor(settings: Settings, role: Role): ModelChoice & { tier: Tier } {
-  const tier = PROFILES[settings.profile][role]
+function choiceAt(settings: Settings, tier: Tier): TierChoice {
   const own = settings.tiers[tier] ?? {}
   const { model, modelUrl, servers, context } = settings
-  return own.model || own.modelUrl || own.servers
-    ? { ...own, tier }
-    : { model, modelUrl, servers, context, ...own, tier }
+  return namesModel(own) ? { ...own, tier } : { model, modelUrl, servers, context, ...own, tier }
+}
+
+function namesModel({ model, modelUrl, servers }: ModelChoice): boolean {
+  return Boolean(model || modelUrl || servers)
+}
+
+/** One entry for each server, or one that is undefined where luff is to find the model. */
+export function urlsOf({ modelUrl, servers }: ModelChoice): (string | undefined)[] {
+  return servers?.map(({ url }) => url) ?? [modelUrl]
+}
+
+/** Equal for choices that can share a loaded model. */
+export function keyOf({ model, modelUrl, servers, context }: ModelChoice): string {
+  return JSON.stringify([model, modelUrl, servers, context])
+}
+
+export function isSameChoice(a: ModelChoice, b: ModelChoice): boolean {
+  return keyOf(a) === keyOf(b) && a.variant === b.variant
 }
 
 /** How many builders may talk to a model at once. */

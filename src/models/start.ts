@@ -1,18 +1,21 @@
 import type { ModelChoice, Settings } from "../config/schema.ts"
 import { SHARED_MODEL } from "../system/environment.ts"
 import { UsageError } from "../system/errors.ts"
+import { memoised } from "../system/once.ts"
 import { type EmbeddedOptions, startEmbedded } from "./embedded/launch.ts"
 import { locateModel } from "./locate.ts"
 import type { Model, ServedModel } from "./model.ts"
 import { isRemote } from "./ollama/choose.ts"
 import { sameModel } from "./ollama/client.ts"
-import { allocateWindow, keepLoaded, windowFor } from "./ollama/window.ts"
-import { choiceFor, type Role } from "./routing.ts"
+import { allocateWindow, expectedWindow, keepLoaded, windowFor } from "./ollama/window.ts"
+import { choiceFor, keyOf, type Role, urlsOf } from "./routing.ts"
 
 export type StartOptions = Pick<EmbeddedOptions, "confirm" | "progress" | "signal">
 
 export interface Models {
   roles: Partial<Record<Role, Model>>
+  /** The builder's, after a failed attempt. */
+  retry?: Model
   /** Ollama's small model, where it is installed. */
   small?: ServedModel
   /** The Ollama model that luff chose because the settings name none. */
@@ -27,14 +30,23 @@ interface Shared {
   model: ServedModel
 }
 
-const keyOf = ({ model, modelUrl, servers, context }: ModelChoice): string =>
-  JSON.stringify([model, modelUrl, servers, context])
+/** Those that a role may get. */
+export function workingModels({ roles, retry }: Models): Model[] {
+  return [...Object.values(roles), ...(retry ? [retry] : [])]
+}
 
 /** For a server that does not tell its window. Such servers refuse a prompt that is too long. */
 export const ASSUMED_CONTEXT = 16_384
 
-/** Makes each role's model ready to answer. Roles that chose the same model share it. */
-export async function startModels(settings: Settings, roles: Role[], options: StartOptions): Promise<Models> {
+/**
+ * Makes each role's model ready to answer. Roles that chose the same model share it. A run also has the further servers
+ * and the model for retries. That one and the splitter's are found now, and loaded only if their turn comes.
+ */
+export async function startModels(
+  settings: Settings,
+  roles: Role[],
+  { forRun = false, ...options }: StartOptions & { forRun?: boolean },
+): Promise<Models> {
   const cleanups: (() => void | Promise<void>)[] = []
   const models: Models = {
     roles: {},
@@ -43,7 +55,7 @@ export async function startModels(settings: Settings, roles: Role[], options: St
     },
   }
 
-  const start = async (choice: ModelChoice): Promise<Model> => {
+  const start = async (choice: ModelChoice, lazy: boolean): Promise<Model> => {
     const found = await locateModel(choice, settings, options.signal)
     if (found.runtime === "opencode") return found
     if (found.runtime === "embedded") {
@@ -53,6 +65,7 @@ export async function startModels(settings: Settings, roles: Role[], options: St
         ...options,
         model: found.model,
         context: choice.context,
+        lazy,
       })
       cleanups.push(stop)
       const served = { ...server, runtime: "embedded", id: model } as const
@@ -81,30 +94,38 @@ export async function startModels(settings: Settings, roles: Role[], options: St
         id: model.name,
         context: choice.context ?? windowFor(model, Number.POSITIVE_INFINITY),
       }
-    options.progress(`Loading ${model.name}`)
-    const context = await allocateWindow(ollama, model, memory, choice.context)
-    cleanups.push(keepLoaded(ollama, model.name, context))
-    return { ...served, id: model.name, context }
+    const load = async (asked?: number): Promise<number> => {
+      options.progress(`Loading ${model.name}`)
+      const context = await allocateWindow(ollama, model, memory, asked)
+      cleanups.push(keepLoaded(ollama, model.name, context))
+      return context
+    }
+    if (!lazy) return { ...served, id: model.name, context: await load(choice.context) }
+    const context = choice.context ?? expectedWindow(model, memory, await ollama.allocated(model.name))
+    return { ...served, id: model.name, context, load: memoised(async () => void (await load(context))) }
   }
 
-  /** A brief is written before its server is known, so all have the smallest window among them. */
-  const startOnAll = async ({ servers, ...choice }: ModelChoice): Promise<Model> => {
-    if (!servers) return start(choice)
-    const copies = (await Promise.all(servers.map(({ url }) => start({ ...choice, modelUrl: url })))) as ServedModel[]
-    const context = Math.min(...copies.map((copy) => copy.context))
-    const [first, ...twins] = copies.map((copy) => ({ ...copy, context }))
-    return { ...(first as ServedModel), twins }
+  const startOnAll = async (choice: ModelChoice, lazy: boolean): Promise<Model> => {
+    const [modelUrl, ...others] = urlsOf(choice)
+    const first = await start({ ...choice, modelUrl }, lazy)
+    if (first.runtime === "opencode" || !forRun || others.length === 0) return first
+    const twins = (await Promise.all(
+      others.map((modelUrl) => start({ ...choice, modelUrl, model: first.id }, lazy)),
+    )) as ServedModel[]
+    return { ...first, twins }
   }
 
   const started = new Map<string, Model>()
+  const modelFor = async (choice: ModelChoice, lazy = false): Promise<Model> => {
+    const model = started.get(keyOf(choice)) ?? (await startOnAll(choice, lazy))
+    started.set(keyOf(choice), model)
+    return { ...model, variant: choice.variant }
+  }
   try {
-    for (const role of roles) {
-      const { tier: _, variant, ...choice } = choiceFor(settings, role)
-      const key = keyOf(choice)
-      const model = started.get(key) ?? (await startOnAll(choice))
-      started.set(key, model)
-      models.roles[role] = { ...model, variant }
-    }
+    const isRare = (role: Role): boolean => forRun && role === "splitter"
+    for (const role of [...roles.filter((role) => !isRare(role)), ...roles.filter(isRare)])
+      models.roles[role] = await modelFor(choiceFor(settings, role), isRare(role))
+    if (forRun && roles.includes("builder")) models.retry = await modelFor(choiceFor(settings, "builder", true), true)
     return models
   } catch (error) {
     await models.stop()

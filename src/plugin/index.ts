@@ -1,6 +1,7 @@
 import type { Plugin } from "@opencode/plugin/promise/plugin"
 import { LUFF_RPC, PLUGIN_ID, PROTOCOL_VERSION, USER_DATA_HOME } from "../hosts/opencode/protocol.ts"
 import { AGENT_SHELL, API_KEY, commandEnvironment, without } from "../system/environment.ts"
+import { watchCacheReads } from "./cache-reads.ts"
 import { withoutCommands } from "./commands.ts"
 import { addCrew } from "./crew/index.ts"
 import { addEconomy } from "./economy/index.ts"
@@ -12,6 +13,7 @@ import { addPrimaryAgent } from "./primary.ts"
 import { adaptRequests } from "./requests.ts"
 import { boundRetries } from "./retries.ts"
 import { Site } from "./site.ts"
+import { shareServers } from "./slots.ts"
 import { addWeb } from "./web/index.ts"
 import { addWorkers } from "./workers.ts"
 
@@ -32,6 +34,8 @@ const plugin: Plugin = {
     await addPrimaryAgent(ctx, site)
     await addGuards(ctx, site)
     await adaptRequests(ctx, site)
+    await watchCacheReads(ctx, (sessionID, tokens) => rpc.events.emit("cached", { sessionID, tokens }))
+    await shareServers(ctx, site, (sessionID, reason = "") => rpc.events.emit("waiting", { sessionID, reason }))
     await boundRetries(ctx, site)
     if (site.hasWorkers)
       await Promise.all([addWorkers(ctx, site), protectTests(ctx, site), annotateEdits(ctx, site, install)])

@@ -1,18 +1,13 @@
-import { existsSync, linkSync, readFileSync, rmSync } from "node:fs"
+import { linkSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { hasCode } from "../system/errors.ts"
 import { namesIn, writeAtomically } from "../system/files.ts"
+import { isAlive, type ProcessMark, thisProcess } from "../system/liveness.ts"
 
 /**
  * One process owns a run: the one named in its highest-numbered lease file, for as long as that process lives.
  * Taking over means creating the next number, which only one of several rivals can do.
  */
-
-interface Holder {
-  pid: number
-  /** Tells the holder from a later process with the same id. */
-  since?: string
-}
 
 const leasePath = (folder: string, number: number): string => join(folder, `lease.${number}`)
 
@@ -23,7 +18,7 @@ function latest(folder: string): number {
 /** The id of the live process that owns the run. */
 export function leaseHolder(folder: string, number = latest(folder)): number | undefined {
   const text = number > 0 ? readFileSync(leasePath(folder, number), "utf8") : ""
-  const holder: Holder | undefined = text ? JSON.parse(text) : undefined
+  const holder: ProcessMark | undefined = text ? JSON.parse(text) : undefined
   return holder && isAlive(holder) ? holder.pid : undefined
 }
 
@@ -32,7 +27,7 @@ export function takeLease(folder: string): (() => void) | undefined {
   const number = latest(folder)
   if (leaseHolder(folder, number)) return undefined
   const [draft, path] = [join(folder, `claim.${process.pid}`), leasePath(folder, number + 1)]
-  writeAtomically(draft, JSON.stringify({ pid: process.pid, since: startOf(process.pid) } satisfies Holder))
+  writeAtomically(draft, JSON.stringify(thisProcess()))
   try {
     linkSync(draft, path)
     return () => writeAtomically(path, "")
@@ -42,22 +37,4 @@ export function takeLease(folder: string): (() => void) | undefined {
   } finally {
     rmSync(draft)
   }
-}
-
-function isAlive({ pid, since }: Holder): boolean {
-  try {
-    process.kill(pid, 0)
-    return startOf(pid) === since
-  } catch (error) {
-    if (hasCode(error, "ESRCH", "EPERM", "ENOENT")) return false
-    throw error
-  }
-}
-
-function startOf(pid: number): string | undefined {
-  if (!existsSync("/proc/self/stat")) return undefined
-  const [state, ...fields] = readFileSync(`/proc/${pid}/stat`, "utf8")
-    .replace(/^.*\) /s, "")
-    .split(" ")
-  return state === "Z" ? "ended" : fields[18]
 }

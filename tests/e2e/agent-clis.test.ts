@@ -45,7 +45,7 @@ describe.for(["claude", "codex"])("%s", (cli) => {
     expect(auditor[2].prompt).toMatch(/There is no such tool.*It looks fine.*Call the verdict tool now/s)
 
     const count = service.requests.length
-    const usage = { requests: count, input: count * 100, cached: count * 40, output: count * 10 }
+    const usage = { requests: count, input: count * 100, cached: count * 40, cacheReports: count, output: count * 10 }
     expect(run.json.usage).toMatchObject(usage)
     expect(run.json.usage.cost > 0).toBe(cli === "claude")
     expect(service.strays).toEqual([])

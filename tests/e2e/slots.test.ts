@@ -1,6 +1,9 @@
+import { once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
-import { expect, test } from "vitest"
-import { finish, scriptedModel, steps, verdict, write } from "../support/model.ts"
+import { expect, test, vi } from "vitest"
+import { serverOf } from "../../src/models/slots/line.ts"
+import { takeSlot } from "../../src/models/slots/slots.ts"
+import { call, finish, scriptedModel, steps, together, verdict, write } from "../support/model.ts"
 import { makeProject } from "../support/project.ts"
 
 /** Each turn of a builder takes two requests. */
@@ -58,4 +61,47 @@ test("with several servers, each works at once and keeps its own conversations",
     expect(seen).toEqual(tasks.flatMap((task) => [`${task} 0`, `${task} 1`]))
     expect(tasks).not.toEqual([])
   }
+})
+
+test("five subagents take turns, and luff ask waits its turn without timing out", async () => {
+  const project = makeProject()
+  const tasks = [..."abcde"].map((name) => call("subagent", { agent: "general", description: name, prompt: name }))
+  const model = await scriptedModel({
+    other: async (request) => {
+      if (request.prompt === "Delegate") return steps(together(...tasks), "All done.")(request)
+      await sleep(50)
+      return steps(call("read", { path: "package.json" }), "Done.")(request)
+    },
+  })
+  project.settings({ requestTimeout: 2 })
+  vi.stubEnv("XDG_STATE_HOME", `${project.home}/.local/state`)
+  const ahead = await takeSlot([{ server: serverOf(model.url), slots: 1 }], {
+    owner: "run 1",
+    signal: new AbortController().signal,
+  })
+  const ask = project.start(["ask", "Delegate", "--agent", "build", "--yes", model.flags])
+  await once(ask.child.stderr, "data")
+  await sleep(5000)
+  expect(model.requests).toEqual([])
+  await ahead.release()
+  expect(await ask.done).toMatchObject({ code: 0, stdout: "All done.\n" })
+  const order = model.requests.map(({ prompt }) => prompt.at(-1)).slice(1, -1)
+  expect(order.join("")).toMatch(/^(?:(\w)\1){5}$/)
+})
+
+test("doctor shows each role's model, and live, what the provider said of its cache", async () => {
+  const project = makeProject()
+  const usage = { prompt_tokens_details: { cached_tokens: 0 } }
+  const model = await scriptedModel({ builder: { ...finish(), usage } })
+  project.settings({
+    ...{ model: "small", context: 32768, servers: [{ url: model.url, slots: 2 }] },
+    tiers: { strong: { model: "big", modelUrl: model.url, context: 32768 } },
+  })
+  const { code, stdout } = await project.luff("doctor", "--live")
+  expect(code).toBe(0)
+  expect(stdout).toMatch(
+    /2 builders at a time.*builder +economy +small at \S+ with 2 slots\s+builder's retry +strong +big/s,
+  )
+  expect(stdout).toMatch(/ok +Live test: small.*\nnote +Cache: The provider reported 0 of 100 prompt tokens/)
+  expect(new Set(model.requests.map(({ body }) => JSON.stringify([body.messages[0], body.tools]))).size).toBe(1)
 })

@@ -89,7 +89,7 @@ export async function serveModel(scripts, routes = {}, port = 0) {
       type: "function",
       function: { name, arguments: JSON.stringify(args) },
     }))
-    const usage = { prompt_tokens: reply.promptTokens ?? 100, completion_tokens: 10 }
+    const usage = { prompt_tokens: reply.promptTokens ?? 100, completion_tokens: 10, ...reply.usage }
     const chunks = [
       { choices: [{ index: 0, delta: calls ? { tool_calls: calls } : { content: reply } }] },
       { choices: [{ index: 0, delta: {}, finish_reason: calls ? "tool_calls" : "stop" }] },

@@ -173,7 +173,7 @@ class ClaudeTurn {
     if (this.reply?.id !== id) this.report()
     const { tokens } = this.reply ?? { tokens: {} as Tokens }
     for (const name of Object.keys(usage) as (keyof Tokens)[])
-      if (Number(usage[name]) > (tokens[name] ?? 0)) tokens[name] = usage[name]
+      if (typeof usage[name] === "number" && usage[name] > (tokens[name] ?? -1)) tokens[name] = usage[name]
     this.reply = { id, tokens }
   }
 
@@ -192,8 +192,9 @@ class ClaudeTurn {
     this.reply = undefined
     const cached = tokens.cache_read_input_tokens ?? 0
     const input = (tokens.input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0) + cached
+    const known = tokens.cache_read_input_tokens !== undefined && { cacheReports: 1 }
     this.exchange.step(
-      { requests: 1, input, cached, output: tokens.output_tokens ?? 0, ...(cost && { cost }) },
+      { requests: 1, input, cached, output: tokens.output_tokens ?? 0, ...known, ...(cost && { cost }) },
       stopped,
     )
   }

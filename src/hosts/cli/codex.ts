@@ -142,7 +142,8 @@ class CodexTurn {
       case "rawResponse/completed": {
         const { inputTokens: input = 0, cachedInputTokens: cached = 0, outputTokens: output = 0 } = usage ?? {}
         this.report(false)
-        this.unreported = { requests: 1, input, cached, output }
+        // Codex says 0 also where its provider said nothing.
+        this.unreported = { requests: 1, input, cached, output, ...(cached > 0 && { cacheReports: 1 }) }
         // Only Codex's next message tells whether a reply without calls was the last.
         if (this.isReplying) this.report(false)
         this.isReplying = false

@@ -77,7 +77,7 @@ export class CliHost implements Host {
 
   async open(role: Role, place: Workplace): Promise<Conversation> {
     if (role === "luff") throw new LuffError(`${this.cli.title} works only in a run. Leave out --cli.`)
-    const { model, variant: effort } = choiceFor(this.settings, role)
+    const { model, variant: effort } = choiceFor(this.settings, role, place.retry)
     const secrets = this.withLogins(place.secrets ?? NO_SECRETS)
     const reserve: Conversation["reserve"] = async (request) => ({
       ...(await takeSeat(this.settings, [], request)),
@@ -92,13 +92,13 @@ export class CliHost implements Host {
     )
   }
 
-  contextOf(role: Role): number {
-    return choiceFor(this.settings, role).context ?? USUAL_CONTEXT
+  contextOf(role: Role, retry?: boolean): number {
+    return choiceFor(this.settings, role, retry).context ?? USUAL_CONTEXT
   }
 
-  describe(role: Role): string {
+  describe(role: Role, retry?: boolean): string {
     const { title, maker } = this.cli
-    const model = choiceFor(this.settings, role).model ?? "the default"
+    const model = choiceFor(this.settings, role, retry).model ?? "the default"
     return `${model} in ${title} ${this.version}, a hosted service. Your code goes to ${maker}, or to the provider that you set it up with.`
   }
 

@@ -3,14 +3,16 @@ import { delimiter, join } from "node:path"
 import type { Settings } from "../../config/schema.ts"
 import { GIT_LOCATION } from "../../git/git.ts"
 import { copiesOf, type Model, replyBudget, type ServedModel } from "../../models/model.ts"
-import type { Models } from "../../models/start.ts"
+import { type Models, workingModels } from "../../models/start.ts"
 import { without } from "../../system/environment.ts"
 import { distPath } from "../../system/paths.ts"
 import { ripgrepFolder } from "./binaries.ts"
 import {
   GRAMMAR_HEADER,
   LUFF_COMMAND,
+  NEARBY,
   OLLAMA_WINDOW_HEADER,
+  PARALLEL,
   RUN_SETTINGS,
   USER_DATA_HOME,
   WORKERS_ENABLED,
@@ -27,10 +29,8 @@ export interface ModelRef {
   variant?: string
 }
 
-export const NEARBY = new RegExp(`^(${shared.nearbyHost})$`)
-
 const allOf = (models: Models): Model[] => [
-  ...Object.values(models.roles).flatMap(copiesOf),
+  ...workingModels(models).flatMap(copiesOf),
   ...(models.small ? [models.small] : []),
 ]
 const isServed = (model: Model): model is ServedModel => model.runtime !== "opencode"
@@ -50,7 +50,8 @@ export function opencodeConfig(models: Models, settings: Settings, purpose: Purp
   const variantsOf = (model: ServedModel): string[] => [
     ...new Set(served.flatMap((each) => (each.id === model.id && each.variant) || [])),
   ]
-  const windows = Object.values(models.roles)
+  const windows = workingModels(models)
+    .flatMap(copiesOf)
     .filter(isServed)
     .map((model) => model.context)
   // The unwanted plugins reach out, or add to every prompt. Those of other providers are half of OpenCode's start.
@@ -128,6 +129,7 @@ export function opencodeEnvironment(
     ...shared.environment,
     [LUFF_COMMAND]: JSON.stringify([process.execPath, distPath("cli/main.js")]),
     [RUN_SETTINGS]: purpose === "run" ? JSON.stringify(settings) : undefined,
+    [PARALLEL]: settings.parallel?.toString(),
     [WORKERS_ENABLED]: withWorkers ? "1" : undefined,
   }
   if (purpose === "chat") return env

@@ -2,12 +2,13 @@ import type { Settings } from "../../config/schema.ts"
 import { copiesOf, describeModel, type Model, replyBudget } from "../../models/model.ts"
 import type { Role } from "../../models/routing.ts"
 import { takeSeat } from "../../models/slots/seat.ts"
-import type { Models } from "../../models/start.ts"
+import { type Models, workingModels } from "../../models/start.ts"
 import { LuffError, UsageError } from "../../system/errors.ts"
 import { listSome } from "../../system/text.ts"
 import { type Conversation, type Host, ModelError, type Workplace } from "../host.ts"
 import { opencodeBinary } from "./binaries.ts"
-import { NEARBY, opencodeEnvironment, type Purpose, refOf } from "./config.ts"
+import { opencodeEnvironment, type Purpose, refOf } from "./config.ts"
+import { NEARBY } from "./protocol.ts"
 import { type OpenCodeServer, startServer } from "./server.ts"
 import { runTurn } from "./turn.ts"
 
@@ -53,7 +54,7 @@ export class OpenCodeHost implements Host {
         purpose,
       )
       await host.server.attach({ directory })
-      for (const model of Object.values(models.roles)) host.facts.set(model, await host.factsOf(model, directory))
+      for (const model of workingModels(models)) host.facts.set(model, await host.factsOf(model, directory))
       return host
     } catch (error) {
       await (host?.close() ?? models.stop())
@@ -63,6 +64,8 @@ export class OpenCodeHost implements Host {
 
   async open(role: Role, place: Workplace, agent: string = role): Promise<Conversation> {
     const { client } = this.server
+    const { retry } = place
+    let model = this.modelOf(role, retry)
     const location = { directory: place.directory }
     await this.server.attach({ withheld: [], watched: true, ...place })
     if (agent !== role) await this.requireAgent(agent, place.directory)
@@ -71,14 +74,13 @@ export class OpenCodeHost implements Host {
       { action: "question", resource: "*", effect: "deny" as const },
     ]
     const session = await client.session.create({
-      ...{ agent, location, title: `luff ${agent}`, model: refOf(this.modelOf(role), this.models) },
+      ...{ agent, location, title: `luff ${agent}`, model: refOf(model, this.models) },
       // In a run the plugin decides, and a deny rule in the user's configuration would keep it from being asked.
       permissions:
         this.purpose === "run" ? [{ action: "*", resource: "*", effect: "allow" }, ...permissions] : permissions,
     })
     const sessionID = session.id
-    let copies = copiesOf(this.modelOf(role))
-    let model = this.modelOf(role)
+    let copies = copiesOf(model)
     return {
       reserve: async (request) => {
         const { index, release } = await takeSeat(
@@ -93,6 +95,8 @@ export class OpenCodeHost implements Host {
           }
           // The server that has read a conversation has it in its cache.
           copies = [model]
+          // Only now, since loading may push another conversation's model out.
+          if (model.runtime !== "opencode") await model.load?.()
           return { model: model.id, release }
         } catch (error) {
           await release()
@@ -101,31 +105,31 @@ export class OpenCodeHost implements Host {
       },
       generate: async (prompt, signal) => (await client.session.generate({ sessionID, prompt }, { signal })).text,
       send: async (prompt, options) => {
-        this.refuseTooLong(role, prompt)
+        this.refuseTooLong(role, prompt, retry)
         return runTurn(client, session.id, prompt, options).catch((error: unknown) => {
           throw error instanceof ModelError
-            ? new ModelError(`The model failed (${this.describe(role)}): ${error.message}`, error.isRefusal)
+            ? new ModelError(`The model failed (${this.describe(role, retry)}): ${error.message}`, error.isRefusal)
             : error
         })
       },
     }
   }
 
-  contextOf(role: Role): number {
-    return this.facts.get(this.modelOf(role))?.context ?? 0
+  contextOf(role: Role, retry?: boolean): number {
+    return this.facts.get(this.modelOf(role, retry))?.context ?? 0
   }
 
-  describe(role: Role): string {
-    const address = this.facts.get(this.modelOf(role))?.address
-    return describeModel(this.modelOf(role)) + (address ? ` at ${address}` : "")
+  describe(role: Role, retry?: boolean): string {
+    const address = this.facts.get(this.modelOf(role, retry))?.address
+    return describeModel(this.modelOf(role, retry)) + (address ? ` at ${address}` : "")
   }
 
   async close(): Promise<void> {
     await Promise.all([this.server.stop(), this.models.stop()])
   }
 
-  private modelOf(role: Role): Model {
-    const model = this.models.roles[role]
+  private modelOf(role: Role, retry?: boolean): Model {
+    const model = (retry && role === "builder" && this.models.retry) || this.models.roles[role]
     if (model) return model
     throw new LuffError(`No model was started for the ${role}.`)
   }
@@ -137,8 +141,8 @@ export class OpenCodeHost implements Host {
     return address && NEARBY.test(new URL(address).hostname) ? address : undefined
   }
 
-  private refuseTooLong(role: Role, prompt: string): void {
-    const context = this.contextOf(role)
+  private refuseTooLong(role: Role, prompt: string, retry?: boolean): void {
+    const context = this.contextOf(role, retry)
     const tokens = Math.ceil(prompt.length / GENEROUS_CHARS_PER_TOKEN)
     if (tokens + replyBudget(context) <= context) return
     throw new UsageError(
@@ -148,7 +152,9 @@ export class OpenCodeHost implements Host {
   }
 
   private async factsOf(model: Model, directory: string): Promise<ModelFacts> {
-    if (model.runtime !== "opencode") return model
+    // A brief is written before its server is known, so it must fit the smallest window.
+    if (model.runtime !== "opencode")
+      return { context: Math.min(model.context, ...(model.twins ?? []).map((twin) => twin.context)) }
     const known = (await this.server.client.model.list({ location: { directory } })).data
     const found = known.find((each) => each.providerID === model.provider && each.id === model.id)
     if (found) {

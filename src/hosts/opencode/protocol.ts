@@ -1,4 +1,5 @@
 /** What the `luff` process and the plugin inside its OpenCode agree on. */
+import shared from "./settings.json"
 
 export const PLUGIN_ID = "luff"
 
@@ -23,15 +24,28 @@ const method = { input: anyObject, output: anyObject }
  * `attach` takes a `Workplace` and returns `{ protocol }`. An answer proves that the plugin loaded in that directory.
  * After an edit to a manifest, the plugin emits `edited` with `{ sessionID, id }` and waits for `proceed` with `{ id, text }`.
  * `used` has `{ sessionID, usage }` for a model call that OpenCode does not count as a step of that conversation.
+ * `cached` has `{ sessionID, tokens }`, before the end of a step whose provider reported its cache reads.
+ * `waiting` has `{ sessionID, reason }` when a conversation waits for another process's slot, and no reason once it has one.
  */
 export const LUFF_RPC = {
   id: PLUGIN_ID,
   methods: { attach: method, proceed: method },
-  events: { edited: { schema: anyObject }, used: { schema: anyObject } },
+  events: {
+    edited: { schema: anyObject },
+    used: { schema: anyObject },
+    cached: { schema: anyObject },
+    waiting: { schema: anyObject },
+  },
 } as const
 
 /** The `luff` command with this server's model, as a JSON list of words. */
 export const LUFF_COMMAND = "OPENCODE_LUFF_COMMAND"
+
+/** The setting `parallel`, where a flag may have given it. */
+export const PARALLEL = "OPENCODE_LUFF_PARALLEL"
+
+/** A host on this machine or the user's own network. */
+export const NEARBY = new RegExp(`^(${shared.nearbyHost})$`)
 
 /** The user's own data folder, where OpenCode was given another. */
 export const USER_DATA_HOME = "OPENCODE_LUFF_DATA_HOME"

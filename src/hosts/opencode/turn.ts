@@ -1,6 +1,6 @@
 import type { OpenCodeClient, OpenCodeEvent } from "@opencode/client"
 import { LuffError } from "../../system/errors.ts"
-import { ModelError, type Turn, type TurnOptions, type Usage } from "../host.ts"
+import { ModelError, stepUsage, type Turn, type TurnOptions, type Usage } from "../host.ts"
 import { CLOSING_KEY, LUFF_RPC } from "./protocol.ts"
 
 type StepEnded = Extract<OpenCodeEvent, { type: "session.step.ended" }>["data"]
@@ -40,6 +40,7 @@ export async function runTurn(
 export class TurnFollower {
   readonly turn: Turn = { text: "" }
   private readonly tools = new Map<string, string>()
+  private readonly cacheFigures = new Map<string, number>()
   private readonly family: Set<string>
   private steps = 0
 
@@ -59,6 +60,8 @@ export class TurnFollower {
     if (!("sessionID" in event.data) || !this.family.has(String(event.data.sessionID))) return false
     const { observe } = this.options
     if (event.type === "session.step.ended") this.stepEnded(event.data)
+    if (event.type === "rpc.luff.cached") this.cacheFigures.set(String(event.data.sessionID), Number(event.data.tokens))
+    if (event.type === "rpc.luff.waiting") observe({ type: "wait", reason: String(event.data.reason) || undefined })
     if (event.type === "rpc.luff.used") observe({ type: "step", usage: event.data.usage as Usage, aside: true })
     if (event.data.sessionID !== this.sessionID) return false
     switch (event.type) {
@@ -106,9 +109,10 @@ export class TurnFollower {
     this.options.observe({ type: "result", id, tool: this.tools.get(id) ?? "tool", text, failed })
   }
 
-  private stepEnded({ tokens, cost, finish, sessionID }: StepEnded): void {
-    const input = tokens.input + tokens.cache.read + tokens.cache.write
-    const usage = { requests: 1, input, cached: tokens.cache.read, output: tokens.output + tokens.reasoning, cost }
+  private stepEnded(step: StepEnded): void {
+    const { finish, sessionID } = step
+    const usage = stepUsage(step, this.cacheFigures.get(sessionID))
+    this.cacheFigures.delete(sessionID)
     const aside = sessionID !== this.sessionID
     if (!aside) this.steps++
     this.options.observe({

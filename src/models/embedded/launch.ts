@@ -40,7 +40,7 @@ async function runJob<Job extends keyof Outcomes>(
   job: Job,
   options: EmbeddedOptions,
 ): Promise<{ outcome: Outcomes[Job]; stop(): Promise<void> }> {
-  const { context, signal } = options
+  const { context, lazy, signal } = options
   const model = options.model && isRelativeFile(options.model) ? resolvePath(options.model) : options.model
   signal.throwIfAborted()
   // In its own process group, Ctrl-C reaches only luff, which decides when the model stops.
@@ -78,7 +78,7 @@ async function runJob<Job extends keyof Outcomes>(
         else if (message.type === "failed") reject(new (message.usage ? UsageError : LuffError)(message.message))
         else options.confirm(message.question).then((agreed) => send({ type: "answer", agreed }), reject)
       })
-      send({ type: "job", job, wanted: { model, context } })
+      send({ type: "job", job, wanted: { model, context, lazy } })
     })
     void crash.then((message) => message && options.progress(message))
     return { outcome, stop }

@@ -1,5 +1,6 @@
 import { once } from "node:events"
 import { messageOf, UsageError } from "../../system/errors.ts"
+import { memoised } from "../../system/once.ts"
 import { formatBytes } from "./catalogue.ts"
 import { download } from "./download.ts"
 import { Engine } from "./engine.ts"
@@ -28,9 +29,12 @@ async function serve(wanted: Wanted): Promise<Endpoint> {
   const source = await findSource(wanted.model, machine.total)
   const path = "path" in source ? source.path : await download(source.hub, machine.total, user)
   const context = await fitContext(machine, path, wanted.context)
-  user.progress(`Loading ${source.name} on ${machine.device}, with a context of ${context} tokens`)
-  const engine = new Engine(await loadContext(machine.llama, path, context), context)
-  return { ...(await listen(engine, source.name)), model: source.name, context }
+  const load = memoised(async () => {
+    user.progress(`Loading ${source.name} on ${machine.device}, with a context of ${context} tokens`)
+    return new Engine(await loadContext(machine.llama, path, context), context)
+  })
+  if (!wanted.lazy) await load()
+  return { ...(await listen(load, source.name, context)), model: source.name, context }
 }
 
 async function inspect(wanted: Wanted): Promise<Finding> {

@@ -8,6 +8,8 @@ export interface Wanted {
   model?: string
   /** By default the largest size that fits, up to 32768 and to the size that the model was trained for. */
   context?: number
+  /** The weights are loaded for the first request, and not before. */
+  lazy?: boolean
 }
 
 export interface Endpoint {

@@ -11,7 +11,11 @@ import { type ChatRequest, parseRequest, RequestError } from "./request.ts"
 const HEARTBEAT_MS = 15_000
 
 /** Serves the engine as an OpenAI-compatible endpoint that only this machine, and only the key's holder, can use. */
-export async function listen(engine: Engine, model: string): Promise<{ url: string; apiKey: string }> {
+export async function listen(
+  engine: () => Promise<Engine>,
+  model: string,
+  context: number,
+): Promise<{ url: string; apiKey: string }> {
   const apiKey = randomBytes(24).toString("hex")
   // A closed idle connection can race with the client's next request, so those have no timeout either.
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, async (request, response) => {
@@ -19,7 +23,7 @@ export async function listen(engine: Engine, model: string): Promise<{ url: stri
       authorise(request, apiKey)
       const route = `${request.method} ${request.url?.split("?")[0]}`
       if (route === "POST /v1/chat/completions") await chat(engine, model, parseRequest(await text(request)), response)
-      else if (route === "GET /v1/models") sendJson(response, 200, modelList(model, engine.context))
+      else if (route === "GET /v1/models") sendJson(response, 200, modelList(model, context))
       else throw new RequestError(404, "not_found", `There is no ${route}.`)
     } catch (error) {
       sendError(response, error)
@@ -40,9 +44,15 @@ function modelList(id: string, context: number): object {
   return { object: "list", data: [{ id, object: "model", owned_by: "luff", max_model_len: context }] }
 }
 
-async function chat(engine: Engine, model: string, request: ChatRequest, response: ServerResponse): Promise<void> {
+async function chat(
+  load: () => Promise<Engine>,
+  model: string,
+  request: ChatRequest,
+  response: ServerResponse,
+): Promise<void> {
   const disconnected = new AbortController()
   response.on("close", () => disconnected.abort())
+  const engine = await load()
   const head = { id: `chatcmpl-${randomUUID()}`, created: Math.floor(Date.now() / 1000), model }
 
   if (!request.stream) {

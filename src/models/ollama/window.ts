@@ -21,6 +21,11 @@ export function windowFor(model: InstalledModel, memory: number): number {
   return Math.min(fitting, fact(model, "context_length") ?? fitting)
 }
 
+/** The window that a model will have, without loading it. */
+export function expectedWindow(model: InstalledModel, memory: number, allocated = 0): number {
+  return allocated >= SMALLEST_USEFUL ? allocated : windowFor(model, memory)
+}
+
 /** Loads the model and returns the window that Ollama really gave it. */
 export async function allocateWindow(
   ollama: Ollama,

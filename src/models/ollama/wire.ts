@@ -40,6 +40,8 @@ interface OllamaChunk {
   done?: boolean
   done_reason?: string
   prompt_eval_count?: number
+  /** Only from newer versions. */
+  prompt_eval_cached_count?: number
   eval_count?: number
 }
 
@@ -88,7 +90,15 @@ function translator(): (line: string) => string {
   const event = (body: object): string => `data: ${JSON.stringify({ object: "chat.completion.chunk", ...body })}\n\n`
   return (line) => {
     if (!line.trim()) return ""
-    const { error, message, done, done_reason, prompt_eval_count = 0, eval_count = 0 }: OllamaChunk = JSON.parse(line)
+    const {
+      error,
+      message,
+      done,
+      done_reason,
+      prompt_eval_count = 0,
+      eval_count = 0,
+      prompt_eval_cached_count: cached_tokens,
+    }: OllamaChunk = JSON.parse(line)
     if (error) return event({ error: { message: error } })
     const tool_calls = message?.tool_calls?.map(({ id, function: { name, arguments: input } }) => ({
       index: calls++,
@@ -99,7 +109,11 @@ function translator(): (line: string) => string {
     const delta = { content: message?.content || undefined, reasoning_content: message?.thinking, tool_calls }
     if (!done) return event({ choices: [{ index: 0, delta }] })
     const finish_reason = calls > 0 ? "tool_calls" : done_reason === "length" ? "length" : "stop"
-    const usage = { prompt_tokens: prompt_eval_count, completion_tokens: eval_count }
+    const usage = {
+      prompt_tokens: prompt_eval_count,
+      completion_tokens: eval_count,
+      prompt_tokens_details: cached_tokens === undefined ? undefined : { cached_tokens },
+    }
     return `${event({ choices: [{ index: 0, delta, finish_reason }] })}${event({ choices: [], usage })}data: [DONE]\n\n`
   }
 }

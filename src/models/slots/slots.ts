@@ -13,7 +13,7 @@ import { advance, type Capacity, rivalOf, type Ticket } from "./line.ts"
 const POLL_MS = 100
 const LINE_FILE = "line.v1.json"
 
-export interface SlotRequest {
+export interface SlotRequest extends Pick<Ticket, "passesRunsAt"> {
   /** Who asks, as others are told of it: "run 12". */
   owner: string
   signal: AbortSignal
@@ -31,9 +31,9 @@ export interface Slot {
 const listeners = new Set<(line: Ticket[]) => void>()
 
 /** Waits in the line that all of the user's luff processes share. A ticket is void once its process has ended. */
-export async function takeSlot(wants: Capacity[], { owner, signal, onWait }: SlotRequest): Promise<Slot> {
+export async function takeSlot(wants: Capacity[], { signal, onWait, ...who }: SlotRequest): Promise<Slot> {
   signal.throwIfAborted()
-  const ticket: Ticket = { id: randomUUID(), ...thisProcess(), owner, wants }
+  const ticket: Ticket = { id: randomUUID(), ...thisProcess(), ...who, wants }
   const isMine = ({ id }: Ticket): boolean => id === ticket.id
   // It joins again if somebody has removed the file.
   const enter = (): Promise<void> => changeLine((line) => (line.some(isMine) ? line : [...line, ticket]))
@@ -81,7 +81,7 @@ async function changeLine(change: (line: Ticket[]) => Ticket[]): Promise<void> {
   const file = join(folder, LINE_FILE)
   const rewrite = (): Ticket[] => {
     const before = readLine(file)
-    const after = advance(change(before.filter(isAlive)))
+    const after = advance(change(before.filter(isAlive)), Date.now())
     if (JSON.stringify(after) === JSON.stringify(before)) return after
     // No flush: a crash of the machine voids every ticket.
     writeFileSync(`${file}.tmp`, JSON.stringify(after))
