@@ -30,18 +30,20 @@ export function ownSecrets(): Secrets {
   return { files: [], values: ob1Keys() }
 }
 
-/** The declared files, the `.env` files at the root, and luff's own. */
-export async function readSecrets({ root, git }: Repository, declared: string[]): Promise<Secrets> {
-  const usual = namesIn(root).filter(
-    (name) => /^\.env(\.|$)/.test(name) && !/example|sample|template|dist|defaults/.test(name),
-  )
+export function isDotenv(name: string): boolean {
+  return /^\.env(\.|$)/.test(name) && !/example|sample|template|dist|defaults/.test(name)
+}
+
+/** The declared files, the `.env` files at the root, and luff's own. A value that the commit `known` holds is none. */
+export async function readSecrets({ root, git }: Repository, declared: string[], known = "HEAD"): Promise<Secrets> {
+  const usual = namesIn(root).filter(isDotenv)
   const files = [...new Set([...usual, ...declared])].filter((file) =>
     statSync(join(root, file), { throwIfNoEntry: false })?.isFile(),
   )
   const readable = files.filter((file) => statSync(join(root, file)).size <= MAX_FILE_BYTES)
   const found = readable.flatMap((file) => valuesIn(new TextDecoder().decode(readFileSync(join(root, file)))))
   if (found.length === 0) return { ...ownSecrets(), files }
-  const committed = await committedAmong(git, found, files)
+  const committed = await committedAmong(git, found, files, known)
   const spellings = found
     .filter((value) => !committed.has(value))
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)])
@@ -54,18 +56,18 @@ let lastSearch: { key: string; committed: Set<string> } | undefined
  * What is committed elsewhere is no secret, and hiding it would garble the code. The search reads the whole project
  * and the plugin asks before each request, so it is repeated only when the values change.
  */
-async function committedAmong(git: Git, values: string[], files: string[]): Promise<Set<string>> {
-  const key = JSON.stringify([git.cwd, values, files])
+async function committedAmong(git: Git, values: string[], files: string[], commit: string): Promise<Set<string>> {
+  const key = JSON.stringify([git.cwd, values, files, commit])
   if (lastSearch?.key === key) return lastSearch.committed
-  const search = ["grep", "-IFoh", "-f", "-", "HEAD", "--", ...files.map((file) => `:(exclude,literal)${file}`)]
+  const search = ["grep", "-IFoh", "-f", "-", commit, "--", ...files.map((file) => `:(exclude,literal)${file}`)]
   const committed = new Set((await git.attempt(search, { input: values.join("\n") })).stdout.split("\n"))
   lastSearch = { key, committed }
   return committed
 }
 
 export function valuesIn(text: string): string[] {
-  const isDotenv = /^\s*(export\s+)?[A-Za-z_]\w*\s*=\s*[^=\s]/m.test(text)
-  const pairs = isDotenv ? Object.entries(parseEnv(text)) : text.split("\n").map(pairIn)
+  const hasPairs = /^\s*(export\s+)?[A-Za-z_]\w*\s*=\s*[^=\s]/m.test(text)
+  const pairs = hasPairs ? Object.entries(parseEnv(text)) : text.split("\n").map(pairIn)
   return pairs.flatMap(([name, value = ""]) => {
     const password = /:\/\/[^/@\s]*:([^/@\s]+)@/.exec(value)?.[1] ?? ""
     const parts = [...value.split("\n"), password]

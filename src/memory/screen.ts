@@ -56,7 +56,13 @@ const SECRET_SHAPES: [kind: string, shape: RegExp][] = [
 /** What kind of secret a text seems to hold. */
 export function secretIn(text: string, secrets: Secrets): string | undefined {
   if (redact(text, secrets).includes(WITHHELD)) return `a value from ${secrets.files.join(" or ") || "luff's own keys"}`
-  return SECRET_SHAPES.find(([, shape]) => text.search(shape) >= 0)?.[0]
+  return shapeIn(text)?.kind
+}
+
+/** Passwords and names with a value beside them are common in code and its tests. The other shapes are not. */
+export function shapeIn(text: string): { kind: string; isCertain: boolean } | undefined {
+  const kinds = SECRET_SHAPES.filter(([, shape]) => text.search(shape) >= 0).map(([kind]) => kind)
+  return kinds[0] ? { kind: kinds[0], isCertain: kinds.some((kind) => !/^a (password|key)/.test(kind)) } : undefined
 }
 
 /** For text that is only passing through, such as a query. */

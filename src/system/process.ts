@@ -20,9 +20,9 @@ export interface Captured {
 export async function capture(
   program: string,
   args: string[],
-  options: Place & { input?: string } = {},
+  options: Place & { input?: string; signal?: AbortSignal } = {},
 ): Promise<Captured> {
-  const child = spawn(program, args, { cwd: options.cwd, env: options.env })
+  const child = spawn(program, args, { cwd: options.cwd, env: options.env, signal: options.signal })
   // A program may exit without reading its input. Its exit status tells the rest.
   child.stdin.on("error", () => {}).end(options.input)
   const [stdout, stderr, [code, signal]] = await Promise.all([

@@ -32,13 +32,14 @@ export const SYSTEM: Rules = {
 }
 
 const LUFF_READS = list("status plan diff evidence usage doctor guard search read verify help")
-const LUFF_APPROVES = list("approve apply resume revise abandon")
+const LUFF_APPROVES = list("approve apply resume revise abandon publish")
 
 function luff(call: Call): void {
   const given = options(call.args, "--model-url --model --context --parallel")
   const [command = "", verb = ""] = given.operands
   const detail = `luff ${command}`.trim()
   if (given.has("-h --help") || LUFF_READS.includes(command)) return
+  if (command === "ci" && !given.has("--write --results")) return
   if (command === "memory" && /^(add|search|list)$/.test(verb)) return
   const approves =
     LUFF_APPROVES.includes(command) || /^(review|forget)$/.test(verb) || given.has("-y --yes --away --attached")
