@@ -9,6 +9,8 @@ export interface Remote {
   name: string
   /** Where a push goes. It may hold a password, so show only `withoutLogin` of it. */
   url: string
+  /** How to read that place: by name, with the remote's own settings, unless it fetches from elsewhere. */
+  source: string
 }
 
 /** For a program that goes out to another machine. */
@@ -32,7 +34,7 @@ export async function findRemote({ git }: Repository, branch?: string, given?: s
   const [url = "", ...more] = (await git.run(["remote", "get-url", "--push", "--all", "--", name])).split("\n")
   if (more.length > 0)
     throw new UsageError(`The remote ${name} pushes to several addresses. Name one that has only one, with --remote.`)
-  return { name, url }
+  return { name, url, source: url === (await git.run(["remote", "get-url", "--", name])) ? name : url }
 }
 
 export function withoutLogin(text: string): string {

@@ -147,8 +147,8 @@ function describeFiles(workflows: CiFile[]): string {
 }
 
 function describeChecks(checks: Coverage[]): string {
-  const lines = checks.map(({ check, runBy, ignoredBy }) => {
-    if (runBy.length > 0) return `\`${check}\` is run by ${runBy.join(", ")}`
+  const lines = checks.map(({ check, runBy, ignoredBy, as }) => {
+    if (runBy.length > 0) return `\`${check}\` is run by ${runBy.join(", ")}${as ? `, as \`${as}\`` : ""}`
     if (ignoredBy.length > 0) return `\`${check}\` is run by ${ignoredBy.join(", ")}, but its failure is IGNORED`
     return `\`${check}\` was not found in any workflow`
   })

@@ -8,6 +8,8 @@ export interface Coverage {
   runBy: string[]
   /** These run it, and pass whatever comes of it. */
   ignoredBy: string[]
+  /** CI's own spelling, which may run only some of the tests. */
+  as?: string
 }
 
 const MAX_DEPTH = 3
@@ -38,7 +40,7 @@ function commandsIn({ script, mayFail }: Step): Step[] {
     .replace(/\\\r?\n/g, " ")
     .split("\n")
     .flatMap((line) => {
-      const code = line.replace(/(^|\s)#.*/s, "")
+      const code = line.replace(/(^|\s)#.*/s, "").replace(/\b(?:ba)?sh -c (['"])(.*)\1/, "$2")
       const isExcused = /\|\|\s*(true|:|exit 0|echo\b[^;&]*)\s*$/.test(code)
       return code.split(/&&|\|\||[;|()]/).map((part) => ({ script: part.trim(), mayFail: mayFail || isExcused }))
     })
@@ -66,8 +68,10 @@ export async function coverageOf(checks: string[], ci: CiFile[], files: ProjectF
       const filesThat = (run: (steps: Step[]) => boolean): string[] =>
         ci.filter((_, index) => run(reached[index]?.flat() ?? [])).map(({ path }) => path)
       const isBinding = (steps: Step[]): boolean => isAmong(steps.filter(({ mayFail }) => !mayFail))
+      const same = reached.flat(2).filter(({ script }) => isSame(check, script))
       return {
         check,
+        as: same.some(({ script }) => script.endsWith(check)) ? undefined : same[0]?.script,
         runBy: filesThat(isBinding),
         ignoredBy: filesThat((steps) => isAmong(steps) && !isBinding(steps)),
       }
@@ -76,12 +80,13 @@ export async function coverageOf(checks: string[], ci: CiFile[], files: ProjectF
 }
 
 function isSame(check: string, command: string): boolean {
-  const [[program, verb], [name, ...rest]] = [wordsOf(check), wordsOf(command)]
+  const [[program, ...wanted], [name, ...rest]] = [wordsOf(check), wordsOf(command)]
+  const [verb] = wanted
   if (program === undefined || program !== name) return false
   // Its only word may be a flag, as in `node --test`.
   if (program === "node" && verb === undefined) return /\s--test\b/.test(command)
   if (program === "npm") return rest[0] === verb
-  return verb === undefined || program === "unittest" || rest.includes(verb)
+  return program === "unittest" || wanted.every((word) => word === "./..." || rest.includes(word))
 }
 
 /** Looks up what a command stands for: a package's script, a Make target, or a shell script of the project. */

@@ -6,7 +6,7 @@ import { shellQuote } from "../../system/text.ts"
 
 export type CiSystem = "github" | "gitlab"
 
-type Action = { uses: string; with?: Record<string, string> }
+type Action = { uses: string; with?: Partial<Record<string, string>> }
 
 interface Toolchain {
   /** A word in the commands that calls for it. */
@@ -62,7 +62,11 @@ export function workflowFor(system: CiSystem, commands: Commands, files: Project
   const isNix = Boolean(shell?.startsWith("nix "))
   // A set-up command that cannot fail only warms luff's own cache.
   const plain = [...commands.setup.filter((command) => !command.endsWith("|| true")), ...checks]
-  const lines = isNix ? plain.map((command) => `${shell} sh -c ${shellQuote(command)}`) : plain
+  const lines = isNix
+    ? plain.map(
+        (command) => `${shell} ${/^[\w./-]+( [\w./=-]+)*$/.test(command) ? command : `sh -c ${shellQuote(command)}`}`,
+      )
+    : plain
   const tools = isNix ? [] : TOOLCHAINS.filter(({ word }) => word.test(plain.join("\n")))
   const installs = tools.flatMap(({ install }) => install ?? [])
   const has = (path: string): boolean => files.paths.includes(path)

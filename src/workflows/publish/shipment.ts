@@ -60,7 +60,7 @@ export async function prepareShipment(
   for (const name of [wishes.branch, wishes.base]) if (name !== undefined) await refuseBadName(git, name)
   const listing = await remoteGit(
     repository,
-    ["ls-remote", "--symref", "--", remote.url, "HEAD", "refs/heads/*"],
+    ["ls-remote", "--symref", "--", remote.source, "HEAD", "refs/heads/*"],
     errand,
   )
   const heads = new Map(
@@ -72,7 +72,7 @@ export async function prepareShipment(
   // The remote may have moved on, and then all of history would look new.
   const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"]
   if (!(await git.resolve(`${baseCommit}^{commit}`)))
-    await remoteGit(repository, [...fetch, "--", remote.url, `refs/heads/${base}`], errand)
+    await remoteGit(repository, [...fetch, "--refmap=", "--", remote.source, `refs/heads/${base}`], errand)
   const tip = heads.get(branch)
   if (tip && (await git.attempt(["merge-base", "--is-ancestor", tip, commit], AS_PUSHED)).exit !== 0)
     throw new LuffError(
