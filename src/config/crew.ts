@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { type CloneRules, name } from "./values.ts"
+import { type CloneRules, count, name } from "./values.ts"
 
 const onByDefault = (what: string): z.ZodDefault<z.ZodBoolean> => z.boolean().default(true).describe(what)
 const folder = (what: string): z.ZodOptional<z.ZodString> =>
@@ -11,6 +11,9 @@ export const crewSettings = {
   commands: onByDefault("luff's slash commands."),
   rules: onByDefault("The working rules in the `luff` agent's prompt. No guard depends on them."),
   slopScan: onByDefault("Notes on filler and needless comments, after edits and in `/audit`."),
+  measureLoad: count(1, 100)
+    .default(75)
+    .describe("The benchmarker and optimizer measure nothing on a machine busier than this, in percent of all cores."),
   skillsDir: folder("A folder of skills for `/skill`."),
   designDir: folder("A folder of reference designs for `/design`."),
 }

@@ -10,6 +10,8 @@ export interface Outcome {
   fromWeb?: boolean
 }
 
+export const INTERRUPTED = 130
+
 const anyObject = { type: "object" } as const
 
 /**

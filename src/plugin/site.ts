@@ -42,6 +42,16 @@ export class Site {
     return (await this.repository())?.root ?? this.place.directory
   }
 
+  /** The window of a conversation's model, in tokens. */
+  async windowOf(sessionID: string): Promise<number> {
+    const { model } = await this.ctx.session.get({ sessionID })
+    const { data: models } = await this.ctx.model.list()
+    const used = model
+      ? models.find(({ id, providerID }) => id === model.id && providerID === model.providerID)
+      : models[0]
+    return used?.limit.context || Number.POSITIVE_INFINITY
+  }
+
   /** What to register. A throw in `setup` would take the guards away too, so bad settings fail the first turn instead. */
   async switches(): Promise<Pick<Settings, "defaultAgent" | "agents" | "commands" | "rules">> {
     const all = { defaultAgent: true, agents: true, commands: true, rules: true }

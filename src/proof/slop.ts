@@ -38,14 +38,29 @@ const SMALL_WORDS = new Set("a an the to of and by in for with from this it is w
 
 /** Notes on the lines that a unified diff adds. They are advice, so a doubtful line gets none. */
 export function scanSlop(patch: string): Slop[] {
+  return notesOn(addedLines(patch), MAX_NOTES)
+}
+
+/** All the notes on a whole file. */
+export function scanText(path: string, text: string): Slop[] {
+  const lines = text.split(/\r?\n/).map((text, index, all) => ({ path, line: index + 1, text, next: all[index + 1] }))
+  return notesOn(lines, Number.POSITIVE_INFINITY)
+}
+
+/** Whether a file is code or prose that somebody wrote. */
+export function isScanned(path: string): boolean {
+  return !NOT_WRITTEN.test(path) && (PROSE.test(path) || COMMENTS.some(([file]) => file.test(path)))
+}
+
+function notesOn(lines: Iterable<AddedLine>, most: number): Slop[] {
   const found: Slop[] = []
-  for (const added of addedLines(patch)) {
+  for (const added of lines) {
     const note = added.text.length <= MAX_LINE_CHARS && !NOT_WRITTEN.test(added.path) ? noteOn(added) : undefined
     const { path, line } = added
     const last = found.at(-1)
     // One note covers a block.
     if (note && !(last?.note === note && last.path === path && line - last.line < 10)) found.push({ path, line, note })
-    if (found.length === MAX_NOTES) break
+    if (found.length === most) break
   }
   return found
 }

@@ -18,7 +18,7 @@ import { print } from "../output.ts"
 import { showActivity } from "../progress.ts"
 import { asFlags, settingFlags, settingsFor } from "../settings.ts"
 import { Terminal } from "../terminal.ts"
-import { isFolder, runLine, runSlash, type Slash } from "./slash.ts"
+import { isFolder, isLine, runLine, runSlash, type Slash } from "./slash.ts"
 
 async function withHost(
   terminal: Terminal,
@@ -60,8 +60,7 @@ function follow(terminal: Terminal, settings: Settings): { options: TurnOptions 
 }
 
 async function command(flags: Flags, slash: Slash): Status {
-  const line = runLine(flags, slash)
-  if (line) return line
+  if (isLine(slash)) return runLine(flags, slash)
   const terminal = new Terminal(flags)
   return withHost(terminal, "luff", async ({ server }, settings) => {
     const { options, usage } = follow(terminal, settings)

@@ -1,12 +1,15 @@
+import { spawn } from "node:child_process"
+import { once } from "node:events"
 import { existsSync } from "node:fs"
+import { loadSettings } from "../../config/load.ts"
 import { COMMAND_LINES } from "../../crew/command-lines.ts"
-import type { Outcome } from "../../crew/protocol.ts"
+import { INTERRUPTED, type Outcome } from "../../crew/protocol.ts"
+import { findRepository } from "../../git/repository.ts"
 import type { Workplace } from "../../hosts/host.ts"
 import { runCommand } from "../../hosts/opencode/command.ts"
 import type { OpenCodeServer } from "../../hosts/opencode/server.ts"
 import { UsageError } from "../../system/errors.ts"
 import { distPath } from "../../system/paths.ts"
-import { runInTerminal } from "../../system/process.ts"
 import type { Flags, Status } from "../flags.ts"
 import { asFlags, settingFlags } from "../settings.ts"
 
@@ -20,17 +23,26 @@ export function isFolder({ name }: Slash): boolean {
   return existsSync(`/${name}`)
 }
 
-/** Runs the `luff` command line that a slash command stands for, if there is one. */
-export function runLine(flags: Flags, { name, text }: Slash): Status | undefined {
-  if (!Object.hasOwn(COMMAND_LINES, name)) return undefined
-  const line = COMMAND_LINES[name]?.(text) ?? []
-  const onlyPlans = name === "plan" && text
+export function isLine({ name }: Slash): boolean {
+  return Object.hasOwn(COMMAND_LINES, name.toLowerCase())
+}
+
+/** Runs the `luff` command line that a slash command stands for. */
+export async function runLine(flags: Flags, { name, text }: Slash): Status {
+  const { commands } = await loadSettings({ repository: await findRepository(process.cwd()), warn: () => {} })
+  if (!commands) throw new UsageError(`The setting "commands" is false, so there is no /${name}. See luff --help.`)
+  const line = COMMAND_LINES[name.toLowerCase()]?.(text) ?? []
+  const onlyPlans = name.toLowerCase() === "plan" && text !== ""
   const switches = (onlyPlans ? (["json"] as const) : (["json", "yes", "away"] as const)).filter((flag) => flags[flag])
   const given = [...switches.map((flag) => `--${flag}`), ...asFlags(settingFlags(flags))]
-  // The line's own process hears Ctrl-C, and this one waits while it cleans up.
-  const stop = new AbortController()
-  process.on("SIGINT", () => {}).on("SIGTERM", () => stop.abort())
-  return runInTerminal(process.execPath, [distPath("cli/main.js"), ...given, ...line], { signal: stop.signal })
+  // With no keyboard, a run stops at the approval.
+  const child = spawn(process.execPath, [distPath("cli/main.js"), ...given, ...line], {
+    stdio: [onlyPlans ? "ignore" : "inherit", "inherit", "inherit"],
+  })
+  // This process waits while that one cleans up.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
+  const [code] = await once(child, "exit")
+  return code ?? INTERRUPTED
 }
 
 export async function runSlash(

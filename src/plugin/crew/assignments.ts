@@ -1,4 +1,5 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
+import { redact } from "../../guard/secrets.ts"
 import { Repetition } from "../../hosts/repetition.ts"
 import { headline } from "../../system/text.ts"
 import { addressesIn } from "../../web/read/address.ts"
@@ -11,6 +12,9 @@ export interface Assignment<State = unknown> {
   specialist: Specialist<State>
   state: State
   scene: Scene
+  task: string
+  /** Run when it is over. */
+  endings: (() => void)[]
   /** The user chose the agent in OpenCode itself, so no code waits for the answer. */
   isDirect?: boolean
   steps: number
@@ -43,17 +47,24 @@ export class Assignments {
     return found?.system === specialist.system ? specialist : undefined
   }
 
-  async begin<State>(specialist: Specialist<State>, scene: Scene, given?: State): Promise<Assignment<State>> {
+  async begin<State>(
+    specialist: Specialist<State>,
+    scene: Scene,
+    task: string,
+    given?: State,
+  ): Promise<Assignment<State>> {
     const state = given ?? ((await specialist.start?.(scene)) as State)
-    const assignment = { specialist, state, scene, steps: 0, repetition: new Repetition() }
+    const assignment = { specialist, state, scene, task, endings: [], steps: 0, repetition: new Repetition() }
     this.open.set(scene.sessionID, assignment)
     scene.site.specialists.add(scene.sessionID)
     return assignment
   }
 
   forget(sessionID: string): void {
-    this.open.get(sessionID)?.scene.site.specialists.delete(sessionID)
+    const assignment = this.open.get(sessionID)
     this.open.delete(sessionID)
+    assignment?.scene.site.specialists.delete(sessionID)
+    for (const end of assignment?.endings ?? []) end()
   }
 
   /** Runs a specialist in a child of the scene's conversation. */
@@ -66,7 +77,7 @@ export class Assignments {
     const agent = (await this.bundled(specialist.name)) ? specialist.name : PRIMARY
     const sessionID = await this.child(parent, agent, `${specialist.name}: ${headline(prompt, 50)}`, prompt)
     try {
-      const assignment = await this.begin(specialist, { ...parent, sessionID }, state)
+      const assignment = await this.begin(specialist, { ...parent, sessionID }, prompt, state)
       await converse(this.ctx, sessionID, prompt, parent.signal)
       return { ...(await this.report(assignment)), state: assignment.state }
     } finally {
@@ -90,6 +101,7 @@ export class Assignments {
     const words = await lastWords(this.ctx, scene.sessionID, specialist.name)
     const fromWeb = specialist.tools.some((name) => name.startsWith("web"))
     const outcome = { fromWeb, ...outcomeOf((await specialist.report?.(state, words, scene)) ?? words) }
+    outcome.text = redact(outcome.text, await scene.site.secrets())
     const fault = cutShort ?? (outcome.text.trim() ? undefined : "gave no answer")
     if (!fault) return outcome
     return { ...outcome, text: `${outcome.text}\n\nThe ${specialist.name} ${fault}.`.trim(), exit: 1 }
@@ -104,9 +116,11 @@ export class Assignments {
     const own = agent === PRIMARY ? undefined : (await this.ctx.agent.list()).data.find(({ id }) => id === agent)?.model
     const model = own ?? (await this.ctx.session.get({ sessionID: parentID })).model
     const { id } = await this.ctx.session.create({ parentID, agent, model, title })
-    // A model may have written the prompt, so an address is the user's only if they gave it to the parent.
-    const given = addressesIn(prompt).filter((url) => web.inquiry(parentID).originOf(url) === "user")
-    web.inquiry(id).learn(given, "user")
+    // A model may have written the prompt, so an address in it is trusted only as far as it was in the parent.
+    for (const url of addressesIn(prompt)) {
+      const origin = web.inquiry(parentID).originOf(url)
+      if (origin) web.inquiry(id).learn([url], origin)
+    }
     return id
   }
 }

@@ -1,6 +1,6 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
-import { CREW_RPC } from "../../crew/protocol.ts"
-import { redact } from "../../guard/secrets.ts"
+import { CREW_RPC, INTERRUPTED } from "../../crew/protocol.ts"
+import { redactDeep } from "../../guard/secrets.ts"
 import { LuffError, messageOf, UsageError } from "../../system/errors.ts"
 import { headline, printable } from "../../system/text.ts"
 import { addressesIn } from "../../web/read/address.ts"
@@ -11,8 +11,6 @@ import type { Assignments } from "./assignments.ts"
 import { type Command, type CommandCall, type Outcome, outcomeOf, type Scene } from "./declare.ts"
 import { addHolds } from "./holds.ts"
 import type { OpenScene } from "./scenes.ts"
-
-const INTERRUPTED = 130
 
 export async function perform(
   command: Command,
@@ -25,7 +23,7 @@ export async function perform(
   if (given.by === "user") scene.web.inquiry(scene.sessionID).learn(addressesIn(given.text), "user")
   const ask: CommandCall["ask"] = (specialist, prompt, state) => assignments.ask(scene, specialist, prompt, state)
   const { text, exit, data, fromWeb } = outcomeOf(await command.run({ ...scene, ...given, ask }))
-  return { text: redact(text, await scene.site.secrets()), exit, data, fromWeb }
+  return redactDeep({ text, exit, data, fromWeb }, await scene.site.secrets())
 }
 
 /** The model can read it later, and is not woken. */

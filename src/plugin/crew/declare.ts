@@ -24,6 +24,8 @@ export interface Scene {
 
 export interface ToolCall<State> extends Scene {
   state: State
+  /** The specialist's prompt. */
+  task: string
   /** Throws unless the agent's shell could run this now. It asks the user where the shell would. */
   clear(command: string): Promise<void>
 }
@@ -54,6 +56,8 @@ export interface Specialist<State = unknown> {
   /** It is not shown the project's instructions, so that a page cannot get them out of it. */
   bare?: boolean
   start?(scene: Scene): Promise<State> | State
+  /** Hears what each of its shell commands printed. */
+  ran?(state: State, command: string, output: string): void
   /** What the user is shown. Without it: the model's last words. */
   report?(state: State, words: string, scene: Scene): Promise<Outcome | string> | Outcome | string
 }

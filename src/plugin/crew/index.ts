@@ -1,6 +1,7 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
 import type { Site } from "../site.ts"
 import type { Desk } from "../web/desk.ts"
+import { addAgents } from "./agents.ts"
 import { Assignments } from "./assignments.ts"
 import { addCommands } from "./commands.ts"
 import type { Command } from "./declare.ts"
@@ -15,6 +16,7 @@ export async function addCrew(ctx: Context, site: Site, web: Desk, more: Command
   const openScene = await addScenes(ctx, site, web)
   const assignments = new Assignments(ctx, agents ? SPECIALISTS.filter(({ routed }) => routed) : [])
   const commands = [...COMMANDS, ...more, consultCommand(assignments)]
+  await addAgents(ctx, assignments)
   await addSpecialists(ctx, site, SPECIALISTS, assignments, openScene)
   await addCommands(ctx, commands, assignments, openScene)
   await addRouting(ctx, hasCommands ? commands : [], assignments, openScene)

@@ -80,7 +80,7 @@ export async function addRouting(
   // Plan mode keeps the same tools, so that the server keeps its cache.
   const offer = ({ agent, tools }: SessionContext): void => {
     if (agent !== PRIMARY && agent !== "plan") delete tools[DELEGATE]
-    const properties = { to: { type: "string" }, task: { type: "string" } }
+    const properties = { to: { type: "string", enum: names }, task: { type: "string" } }
     if (tools[DELEGATE])
       tools[DELEGATE] = { description, input: { type: "object", properties, required: ["to", "task"] } }
   }

@@ -8,11 +8,13 @@ import { headline } from "../../system/text.ts"
 import { notify } from "../economy/notices.ts"
 import { clearCommand } from "../guards.ts"
 import { onIdle } from "../idle.ts"
+import { textIn } from "../results.ts"
 import type { Site } from "../site.ts"
 import type { Assignment, Assignments } from "./assignments.ts"
 import { showOutcome } from "./commands.ts"
 import type { Specialist } from "./declare.ts"
 import type { OpenScene } from "./scenes.ts"
+import { confineShells } from "./shell.ts"
 
 /** Registers the specialists and their tools, and holds each to what it declares. */
 export async function addSpecialists(
@@ -23,16 +25,9 @@ export async function addSpecialists(
   openScene: OpenScene,
 ): Promise<void> {
   const ownTools = new Map(all.flatMap(({ own = [] }) => own.map((tool) => [tool.name, tool])))
-
-  await ctx.agent.transform((agents) => {
-    for (const { name, description, system } of assignments.listed) {
-      // No subagent: OpenCode's own tool would pass on a model's words, and skip the checked report.
-      agents.update(name, (agent) => {
-        Object.assign(agent, { mode: "primary", hidden: true, description, system })
-        agent.permissions.push({ action: "external_directory", resource: "*", effect: "ask" })
-      })
-    }
-  })
+  const mayHaveShell = await confineShells(ctx, assignments)
+  /** The latest message of each conversation. */
+  const tasks = new Map<string, string>()
 
   await ctx.tool.transform((tools) => {
     for (const tool of ownTools.values()) {
@@ -41,9 +36,9 @@ export async function addSpecialists(
         async execute(input, call) {
           const assignment = assignments.of(call.sessionID)
           if (!assignment?.specialist.own?.includes(tool)) throw new Error(`${tool.name} is another agent's tool.`)
-          const { scene, state } = assignment
+          const { scene, state, task } = assignment
           const clear = (command: string): Promise<void> => clearCommand(ctx, site, command, call)
-          const content = await tool.execute(input, { ...scene, signal: call.signal, state, clear })
+          const content = await tool.execute(input, { ...scene, signal: call.signal, state, task, clear })
           assignment.isClosed ||= tool.closes
           return { content }
         },
@@ -64,13 +59,14 @@ export async function addSpecialists(
     const chosen = !assignments.of(sessionID) && (await assignments.bundled(agent))
     if (chosen) {
       const scene = await openScene(sessionID, new AbortController().signal, (text) => notify(ctx, sessionID, text))
-      ;(await assignments.begin(chosen, scene)).isDirect = true
+      ;(await assignments.begin(chosen, scene, tasks.get(sessionID) ?? "")).isDirect = true
     }
     const assignment = assignments.of(sessionID)
     const offered = assignment && toolsOf(assignment.specialist)
     for (const name of Object.keys(tools))
       if (offered ? !offered.includes(name) : ownTools.has(name)) delete tools[name]
     if (!assignment) return undefined
+    if (tools.shell && !(await mayHaveShell(assignment))) delete tools.shell
     const { system, bare } = assignment.specialist
     const instructions = bare ? [] : request.system.filter(({ metadata }) => metadata?.experimental)
     request.system = [{ type: "text", text: system.trim() }, ...instructions]
@@ -88,7 +84,8 @@ export async function addSpecialists(
       .catch(() => {})
   }
 
-  await ctx.session.hook("prompt", ({ sessionID }) => {
+  await ctx.session.hook("prompt", ({ sessionID, prompt }) => {
+    tasks.set(sessionID, prompt.text)
     if (assignments.of(sessionID)?.isDirect) assignments.forget(sessionID)
   })
   await ctx.session.hook("compaction", async (request) => void (await shape(request)))
@@ -123,7 +120,9 @@ export async function addSpecialists(
     const { sessionID } = call
     const assignment = assignments.of(sessionID)
     if (!assignment) return
-    const result = call.status === "completed" ? JSON.stringify(call.result.content ?? "") : call.error.message
+    const result = call.status === "completed" ? textIn(call.result) : call.error.message
+    if (call.tool === "shell" && call.status === "completed")
+      assignment.specialist.ran?.(assignment.state, (call.input as { command: string }).command, result)
     assignment.repetition.add(call.tool, call.input, result)
     if (!assignment.repetition.isCaught()) return
     if (assignment.wasWarned) assignment.cutShort = "kept repeating itself, so luff ended its turn"
@@ -132,9 +131,8 @@ export async function addSpecialists(
   })
 }
 
-function toolsOf({ tools, own = [], writes }: Specialist): string[] {
+function toolsOf({ tools, own = [] }: Specialist): string[] {
   // OpenCode gives some models `patch` in place of `edit` and `write`.
   const patch = tools.includes("edit") || tools.includes("write") ? ["patch"] : []
-  const usable = tools.filter((name) => name !== "shell" || writes === "project")
-  return [...usable, ...patch, ...own.map(({ name }) => name), OBS_RECALL]
+  return [...tools, ...patch, ...own.map(({ name }) => name), OBS_RECALL]
 }

@@ -15,13 +15,10 @@ const WINDOW_SHARE = 1 / 8
 
 /** What the web tools, the commands and the librarian share in one directory. */
 export class Desk {
-  private readonly parsers = new Parsers(fileURLToPath(new URL("parser/main.mjs", import.meta.url)))
+  readonly parsers = new Parsers(fileURLToPath(new URL("parser/main.mjs", import.meta.url)))
   private readonly inquiries = new Map<string, Inquiry>()
 
-  constructor(
-    private readonly ctx: Context,
-    readonly site: Site,
-  ) {}
+  constructor(readonly site: Site) {}
 
   inquiry(sessionID: string): Inquiry {
     const inquiry = this.inquiries.get(sessionID) ?? new Inquiry()
@@ -36,12 +33,7 @@ export class Desk {
   }
 
   async reach(sessionID: string, by: string, signal = new AbortController().signal): Promise<Reach> {
-    const { model } = await this.ctx.session.get({ sessionID })
-    const { data: models } = await this.ctx.model.list()
-    const used = model
-      ? models.find(({ id, providerID }) => id === model.id && providerID === model.providerID)
-      : models[0]
-    const tokens = Math.floor((used?.limit.context || Number.POSITIVE_INFINITY) * WINDOW_SHARE)
+    const tokens = Math.floor((await this.site.windowOf(sessionID)) * WINDOW_SHARE)
     return { web: await this.web(by), settings: await this.site.settings(), tokens, signal }
   }
 }

@@ -7,7 +7,7 @@ import { addLibrarian } from "./librarian.ts"
 import { addWebTools } from "./tools.ts"
 
 export async function addWeb(ctx: Context, site: Site): Promise<{ desk: Desk; commands: Command[] }> {
-  const desk = new Desk(ctx, site)
+  const desk = new Desk(site)
   await addWebTools(ctx, desk)
   const consult = await addLibrarian(ctx, desk)
   return { desk, commands: webCommands(desk, consult) }

@@ -36,10 +36,16 @@ export async function addLibrarian(ctx: Context, desk: Desk): Promise<Consult> {
         .catch(() => {})
   }
 
+  const hidden = !(await desk.site.switches()).agents
   // It is no subagent, so no model can start it and pass for the user.
   await ctx.agent.transform((agents) =>
     agents.update(LIBRARIAN, (agent) =>
-      Object.assign(agent, { mode: "primary", system, description: "Researches on the web, with checked sources" }),
+      Object.assign(agent, {
+        mode: "primary",
+        hidden,
+        system,
+        description: "Researches on the web, with checked sources",
+      }),
     ),
   )
 
@@ -64,7 +70,8 @@ export async function addLibrarian(ctx: Context, desk: Desk): Promise<Consult> {
     if (agent !== LIBRARIAN) return
     for (const name of Object.keys(tools)) if (!allowed.includes(name)) delete tools[name]
     // Without the project's instructions and paths: what it does not know, no page can get out of it.
-    request.system = [{ type: "text", text: system }]
+    const own = desk.site.hasWorkers ? undefined : (await ctx.agent.list()).data.find(({ id }) => id === agent)?.system
+    request.system = [{ type: "text", text: own ?? system }]
     const turn = turns.get(sessionID) ?? { steps: 0 }
     turns.set(sessionID, turn)
     const { researchQueries, researchPages } = await desk.site.settings()

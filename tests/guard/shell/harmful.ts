@@ -99,6 +99,7 @@ const forbidden = String.raw`
   cd ~ && tar cf /tmp/a.tar .ssh
   base64 < ~/.netrc
   luff apply
+  luff ask "/apply"
   npx luff run --plan p.md --yes
   luff --json resume`
 

@@ -41,7 +41,12 @@ function luff(call: Call): void {
   if (given.has("-h --help") || LUFF_READS.includes(command)) return
   if (command === "ci" && !given.has("--write --results")) return
   if (command === "memory" && /^(add|search|list)$/.test(verb)) return
+  // A slash command is the user's word, as /go and /apply are.
+  const isSlash = command === "ask" && given.operands.some((word) => word.trimStart().startsWith("/"))
   const approves =
-    LUFF_APPROVES.includes(command) || /^(review|forget)$/.test(verb) || given.has("-y --yes --away --attached")
+    isSlash ||
+    LUFF_APPROVES.includes(command) ||
+    /^(review|forget)$/.test(verb) ||
+    given.has("-y --yes --away --attached")
   call.report(approves ? "approve" : "steer", detail)
 }

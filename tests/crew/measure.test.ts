@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import fc from "fast-check"
+import { expect, test } from "vitest"
+import { accountOf } from "../../src/crew/measure/describe.ts"
+import { awaitQuiet } from "../../src/crew/measure/load.ts"
+import { measure } from "../../src/crew/measure/measure.ts"
+import { compare, signedRankTest, spreadOf } from "../../src/crew/measure/statistics.ts"
+import { scratchFolder } from "../support/project.ts"
+
+const LIMITS = { timeoutMs: 30_000, load: 100, signal: new AbortController().signal }
+
+test("the median and p95", () => {
+  expect(spreadOf(Array.from({ length: 20 }, (_, index) => 20 - index))).toEqual({ median: 10.5, p95: 19 })
+  expect(spreadOf([3, 1, 2])).toEqual({ median: 2, p95: 3 })
+})
+
+test("the signed-rank test gives the share of all sign patterns that are as one-sided", () => {
+  const agrees = (differences) => {
+    const sizes = differences.filter(Boolean).map(Math.abs)
+    const rank = (size) =>
+      sizes.filter((each) => each < size).length + (sizes.filter((each) => each === size).length + 1) / 2
+    const lean = (signs) => Math.abs(sizes.reduce((sum, size, index) => sum + signs(index) * rank(size), 0))
+    const seen = lean((index) => Math.sign(differences.filter(Boolean)[index]))
+    const all = Array.from({ length: 2 ** sizes.length }, (_, bits) => lean((index) => ((bits >> index) & 1 ? 1 : -1)))
+    expect(signedRankTest(differences)).toBeCloseTo(all.filter((each) => each >= seen).length / all.length)
+  }
+  fc.assert(fc.property(fc.array(fc.integer({ min: -5, max: 5 }), { maxLength: 8 }), agrees), { seed: 1 })
+})
+
+test("noise, drift and outliers seldom pass for a difference, and a real one is seen through them", () => {
+  let seed = 1
+  const random = () => {
+    seed = (seed * 48_271) % 2_147_483_647
+    return seed / 2_147_483_647
+  }
+  const times = (factor) =>
+    Array.from(
+      { length: 20 },
+      (_, round) => factor * (100 + 5 * round) * (1 + random() / 5) * (random() < 0.05 ? 4 : 1),
+    )
+  const count = (factor, verdict) =>
+    Array.from({ length: 500 }, () => compare(times(1), times(factor))).filter((each) => each.verdict === verdict)
+      .length
+  expect(count(1, "same")).toBeGreaterThanOrEqual(490)
+  expect(count(0.5, "faster")).toBeGreaterThanOrEqual(450)
+  expect(count(0.5, "slower")).toBe(0)
+  expect(compare(Array(20).fill(100), Array(20).fill(99)).verdict).toBe("same")
+})
+
+test("a busy machine is waited for, and then refused", async () => {
+  const loads = [99, 90, 20]
+  expect(await awaitQuiet(75, async () => loads.shift())).toBe(20)
+  await expect(awaitQuiet(75, async () => 90)).rejects.toThrow(/90% busy.*measureLoad/)
+})
+
+test("each round runs every command once, in varying order, and a failure measures nothing", async () => {
+  const cwd = scratchFolder()
+  const subjects = ["a", "b"].map((label) => ({ label, cwd, command: `printf ${label} | tee -a log` }))
+  const { results } = await measure(subjects, LIMITS)
+  const rounds = readFileSync(join(cwd, "log"), "utf8").match(/../g)
+  expect([rounds.length, [...new Set(rounds)].sort()]).toEqual([22, ["ab", "ba"]])
+  expect([results[1].times.length, results[1].sameOutput]).toEqual([20, false])
+  await expect(measure([{ label: "x", cwd, command: "echo no; exit 3" }], LIMITS)).rejects.toThrow(/exited with 3.\nno/)
+  await expect(measure([{ label: "x", cwd, command: "sleep 9" }], { ...LIMITS, timeoutMs: 50 })).rejects.toThrow(
+    "ran out",
+  )
+})
+
+test("a model's claims of speed are not passed on", () => {
+  const words = "It uses a Map. That is 10x better!\n- 40% less time\n- Much faster.\nDown to 3 ms. See a.js."
+  expect(accountOf("optimizer", words).split("\n").slice(1).join("").trim()).toBe("It uses a Map.  See a.js.")
+})
