@@ -13,14 +13,16 @@ export interface Outcome {
 export const INTERRUPTED = 130
 
 const anyObject = { type: "object" } as const
+const method = { input: anyObject, output: anyObject }
 
 /**
+ * `describe` takes `{ name }` and returns `{ noModel }`.
  * `run` takes `{ sessionID, name, text }` and returns `{ started }`, which is false unless the command is luff's.
  * `said` then has `{ sessionID, text }` for its progress, and `ended` has `{ sessionID, outcome }`.
  */
 export const CREW_RPC = {
   id: "luffCrew",
-  methods: { run: { input: anyObject, output: anyObject } },
+  methods: { describe: method, run: method },
   events: { said: { schema: anyObject }, ended: { schema: anyObject } },
 } as const
 

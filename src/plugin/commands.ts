@@ -7,6 +7,7 @@ export const danger: Command = {
   name: "danger",
   description: "How an agent may run sudo",
   quick: true,
+  noModel: true,
   run: ({ settings }) =>
     settings.danger
       ? `Danger mode is on: ${NEXT}`

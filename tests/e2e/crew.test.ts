@@ -124,10 +124,10 @@ test("the benchmarker's commands pass the shell's guard, and only luff's figures
   expect(text).toMatch(/20 rounds.*\nsleep 0.06\n {2}median .* p95 .*\ntrue\n.*times faster.*\n\n.*\n {2}One sleeps\.$/)
   const asked = await crew.run(
     "/consult benchmarker it",
-    { benchmarker: steps(measure("cat ~/.ssh/absent")) },
+    { benchmarker: steps(measure("rm -rf src")) },
     { attended: true },
   )
-  expect([asked.exit, asked.asked]).toEqual([1, ["shell cat ~/.ssh/absent"]])
+  expect([asked.exit, asked.asked]).toEqual([1, ["shell rm -rf src"]])
 })
 
 test("the optimizer's speed-up counts only if it was measured, on the final files, with the same output", async () => {

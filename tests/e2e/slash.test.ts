@@ -20,12 +20,17 @@ test("luff ask gives a command, or a task to a specialist, with its exit status 
   expect([silent.code, silent.stdout]).toEqual([1, expect.stringContaining("did not report")])
 })
 
-test("a command that stands for a command line needs no model", async () => {
+test("a command that stands for a command line needs no model, and neither does an unknown one", async () => {
   const project = makeProject()
   await project.luff("ask", "/memory add Slugs are -- lower case")
   expect(JSON.stringify((await project.luff("ask", "/memory", "--json")).json)).toContain("Slugs are -- lower case")
   const [asked, direct] = [await project.luff("ask", "/status 9"), await project.luff("status", "9")]
   expect([asked, asked.code === 0]).toEqual([direct, false])
+  const unknown = await project.luff("ask", "/critic this")
+  expect([unknown.code, unknown.stderr]).toEqual([
+    2,
+    expect.stringMatching(/no command \/critic\. .*\/critique, .*\/status/),
+  ])
   const fromModel = await project.start(["ask", "/revise do less"], { env: { LUFF_AGENT_SHELL: "1" } }).done
   expect([fromModel.code, fromModel.stderr]).toEqual([2, expect.stringContaining("Only the user")])
 })
@@ -77,8 +82,7 @@ describe("beside the user's own agents and commands", () => {
     expect(requests[0].tools).toEqual(["critique", "glob", "grep", "obs_recall", "read", "shell"])
   })
 
-  test("an unknown command lists the known ones, and one without its text says what it needs", async () => {
-    await expect(crew.run("/critic this")).rejects.toThrow(/no command \/critic\. .*\/critique, .*\/status/)
+  test("a command without its text says what it needs", async () => {
     for (const bare of ["/critique", "/consult", "/consult nobody x", "/research"])
       expect(await crew.run(bare)).toMatchObject({ exit: 2, requests: [] })
     expect((await crew.run("/danger")).text).toContain("Danger mode is off")

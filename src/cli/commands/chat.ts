@@ -7,7 +7,7 @@ import { OpenCodeHost } from "../../hosts/opencode/host.ts"
 import { LUFF_COMMAND } from "../../hosts/opencode/protocol.ts"
 import { limitsOf, sendWatched, type TurnLimits } from "../../hosts/watch.ts"
 import { ROLES, type Role } from "../../models/routing.ts"
-import { startModels } from "../../models/start.ts"
+import { type Models, startModels } from "../../models/start.ts"
 import { SHARED_MODEL } from "../../system/environment.ts"
 import { LuffError, UsageError } from "../../system/errors.ts"
 import { distPath } from "../../system/paths.ts"
@@ -18,20 +18,22 @@ import { print } from "../output.ts"
 import { showActivity } from "../progress.ts"
 import { asFlags, settingFlags, settingsFor } from "../settings.ts"
 import { Terminal } from "../terminal.ts"
-import { isFolder, isLine, runLine, runSlash, type Slash } from "./slash.ts"
+import { isFolder, isLine, needsModel, runLine, runSlash, type Slash } from "./slash.ts"
 
-async function withHost(
+const NO_MODELS: Models = { roles: {}, stop: async () => {} }
+
+async function withHost<T>(
   terminal: Terminal,
-  role: Role,
-  use: (host: OpenCodeHost, settings: Settings) => Status,
-): Status {
+  role: Role | undefined,
+  use: (host: OpenCodeHost, settings: Settings) => Promise<T>,
+): Promise<T> {
   if (terminal.flags.cli && terminal.flags.cli !== "none")
     throw new UsageError("--cli is for runs: luff run --cli NAME. A conversation always uses OpenCode.")
   const given = settingFlags(terminal.flags)
   const settings = await settingsFor(await findRepository(process.cwd()), { ...given, cli: "none" })
   const { signal, confirm, begin } = terminal
   try {
-    const models = await startModels(settings, [role], { signal, confirm, progress: begin })
+    const models = role ? await startModels(settings, [role], { signal, confirm, progress: begin }) : NO_MODELS
     const host = await OpenCodeHost.start(models, settings, "chat", process.cwd(), {
       [LUFF_COMMAND]: JSON.stringify([process.execPath, distPath("cli/main.js"), ...asFlags(given)]),
       [SHARED_MODEL]: models.shared && JSON.stringify(models.shared),
@@ -62,7 +64,7 @@ function follow(terminal: Terminal, settings: Settings): { options: TurnOptions 
 async function command(flags: Flags, slash: Slash): Status {
   if (isLine(slash)) return runLine(flags, slash)
   const terminal = new Terminal(flags)
-  return withHost(terminal, "luff", async ({ server }, settings) => {
+  const give = async ({ server }: OpenCodeHost, settings: Settings): Status => {
     const { options, usage } = follow(terminal, settings)
     terminal.begin(`Running /${slash.name}`)
     const { text, exit = 0, data } = await runSlash(server, placeOf(terminal), slash, { ...options, say: terminal.say })
@@ -70,7 +72,13 @@ async function command(flags: Flags, slash: Slash): Status {
     if (data && "error" in data) throw exit === 2 ? new UsageError(text) : new LuffError(text)
     print(flags, { ...data, text, usage: usage() }, () => text)
     return exit
-  })
+  }
+  if (flags.modelUrl) return withHost(terminal, "luff", give)
+  // Only OpenCode knows the commands, and a typing error must not load or download a model.
+  const exit = await withHost(terminal, undefined, async (host, settings) =>
+    (await needsModel(host.server, process.cwd(), slash)) ? undefined : give(host, settings),
+  )
+  return exit ?? withHost(terminal, "luff", give)
 }
 
 export async function ask(flags: Flags & { agent: string }, prompt = ""): Status {

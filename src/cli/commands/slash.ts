@@ -3,7 +3,7 @@ import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { loadSettings } from "../../config/load.ts"
 import { COMMAND_LINES } from "../../crew/command-lines.ts"
-import { INTERRUPTED, type Outcome } from "../../crew/protocol.ts"
+import { CREW_RPC, INTERRUPTED, type Outcome } from "../../crew/protocol.ts"
 import { findRepository } from "../../git/repository.ts"
 import type { Workplace } from "../../hosts/host.ts"
 import { runCommand } from "../../hosts/opencode/command.ts"
@@ -52,10 +52,7 @@ export async function runSlash(
   options: Parameters<typeof runCommand>[2],
 ): Promise<Outcome> {
   const { directory } = place
-  const known = (await client.command.list({ location: { directory } })).data.map(({ name }) => name)
-  const name = [slash.name, slash.name.toLowerCase()].find((each) => known.includes(each))
-  if (!name)
-    throw new UsageError(`There is no command /${slash.name}. The commands are: /${known.toSorted().join(", /")}.`)
+  const name = await nameOf(client, directory, slash)
   await attach(place)
   // Nobody sees a form here, so it would wait for ever.
   const permissions = [{ action: "question", resource: "*", effect: "deny" as const }]
@@ -65,4 +62,18 @@ export async function runSlash(
     permissions,
   })
   return runCommand(client, { directory, sessionID, name, text: slash.text }, options)
+}
+
+/** Throws if there is no such command. */
+export async function needsModel({ client }: OpenCodeServer, directory: string, slash: Slash): Promise<boolean> {
+  const name = await nameOf(client, directory, slash)
+  const answer = await client.rpc(CREW_RPC).describe({ name }, { location: { directory } })
+  return !(answer as { noModel: boolean }).noModel
+}
+
+async function nameOf(client: OpenCodeServer["client"], directory: string, slash: Slash): Promise<string> {
+  const known = (await client.command.list({ location: { directory } })).data.map(({ name }) => name)
+  const name = [slash.name, slash.name.toLowerCase()].find((each) => known.includes(each))
+  if (name) return name
+  throw new UsageError(`There is no command /${slash.name}. The commands are: /${known.toSorted().join(", /")}.`)
 }

@@ -17,6 +17,7 @@ export async function addAgents(ctx: Context, assignments: Assignments): Promise
   // The user's agents are laid over these later, and one of the same name must not stay hidden.
   const giveWay = async (): Promise<void> => {
     for await (const event of ctx.event.subscribe()) {
+      if (event.type === "session.step.started" && event.location?.directory === ctx.location.directory) return
       if (event.type !== "agent.updated" || event.location?.directory !== ctx.location.directory) continue
       const known = replaced.size
       for (const { id, system } of (await ctx.agent.list()).data)

@@ -70,11 +70,16 @@ export async function addCommands(
     }
   })
 
+  const find = async (name: string): Promise<Command | undefined> => {
+    const command = commands.find((each) => each.name === name)
+    return command && (await isBundled(ctx, command)) ? command : undefined
+  }
   const rpc = await ctx.rpc.register(CREW_RPC, {
+    describe: async (given) => ({ noModel: (await find((given as { name: string }).name))?.noModel === true }),
     async run(given) {
       const { sessionID, name, text } = given as { sessionID: string; name: string; text: string }
-      const command = commands.find((each) => each.name === name)
-      if (!command || !(await isBundled(ctx, command))) return { started: false }
+      const command = await find(name)
+      if (!command) return { started: false }
       const say: Scene["say"] = (line) => rpc.events.emit("said", { sessionID, text: line })
       // Ctrl-C ends this OpenCode, and with it the command.
       void attempt(command, text, sessionID, new AbortController().signal, say)

@@ -85,6 +85,8 @@ export interface Command {
   needsUser?: boolean
   /** It ends at once, so it does not wait for the conversation or keep it busy. */
   quick?: boolean
+  /** It never asks a specialist, so `luff ask` starts no model for it. */
+  noModel?: boolean
   /** A string is a success. What it throws is shown: a `UsageError` exits with 2, anything else with 1. */
   run(call: CommandCall): Promise<Outcome | string> | Outcome | string
 }

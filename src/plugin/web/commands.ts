@@ -55,6 +55,7 @@ export function webCommands(desk: Desk, consult: Consult): Command[] {
     {
       name: "local-web",
       description: "Search through your SearXNG (--deep reads the top pages), or read a URL",
+      noModel: true,
       run: localWeb,
     },
     { name: "research", description: "Have the librarian answer a question, with checked sources", run: research },
