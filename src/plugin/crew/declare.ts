@@ -1,3 +1,4 @@
+import type { Context } from "@opencode/plugin/promise/plugin"
 import type * as z from "zod"
 import type { Settings } from "../../config/schema.ts"
 import type { Outcome } from "../../crew/protocol.ts"
@@ -8,6 +9,7 @@ export type { Outcome }
 
 /** What the code of a command, a specialist or a tool works with. */
 export interface Scene {
+  ctx: Context
   site: Site
   /** The repository's root, or else the folder that OpenCode was started in. */
   root: string

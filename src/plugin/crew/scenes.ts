@@ -13,7 +13,7 @@ export async function addScenes(ctx: Context, site: Site, web: Desk): Promise<Op
   })
 
   return async (sessionID, signal, say) => ({
-    ...{ site, web, sessionID, signal },
+    ...{ ctx, site, web, sessionID, signal },
     root: await site.root(),
     settings: await site.settings(),
     say: (text) => say(printable(text)).catch(() => {}),
