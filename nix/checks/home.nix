@@ -138,6 +138,9 @@ in
   "a server needs a model" = blames "programs.luff.settings.model" (withSettings {
     modelUrl = "http://server.lan/v1";
   });
+  "so do several" = blames "programs.luff.settings.model" (withSettings {
+    servers = [ { url = "http://server.lan/v1"; } ];
+  });
   "an address needs its scheme" = blames "programs.luff.settings.ollamaUrl" (withSettings {
     ollamaUrl = "server.lan:11434";
   });

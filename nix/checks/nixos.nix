@@ -88,8 +88,17 @@ offCases
   "Ollama is local, with a real window" = equal plain.services.ollama.environmentVariables {
     OLLAMA_NO_CLOUD = "1";
     OLLAMA_CONTEXT_LENGTH = "32768";
+    OLLAMA_NUM_PARALLEL = "1";
     OLLAMA_KEEP_ALIVE = "30m";
   };
+
+  "Ollama and luff agree on the slots" =
+    let
+      inherit (withLuff { slots = 3; }) services;
+    in
+    equal
+      [ services.ollama.environmentVariables.OLLAMA_NUM_PARALLEL services.luff.clientSettings.parallel ]
+      [ "3" 3 ];
 
   "the GPU option chooses Ollama's build" =
     equal (withLuff { acceleration = "vulkan"; }).services.ollama.package.drvPath
