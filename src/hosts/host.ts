@@ -46,6 +46,8 @@ export interface Workplace {
   secrets?: Secrets
   /** An earlier attempt failed, so the role gets the model of the next tier up, where there is one. */
   retry?: boolean
+  /** The setting, for a host whose tools cannot read it. */
+  slopScan?: boolean
   /** The task may rewrite no test. */
   keepsTests?: boolean
   /** Names of the files whose edits `afterEdit` is to hear of. */

@@ -36,8 +36,8 @@ export class CliConversation implements Conversation {
     private readonly role: WorkerRole,
     private readonly place: Workplace,
     private readonly secrets: Secrets,
-    readonly reserve: Conversation["reserve"],
     private readonly work: (exchange: Exchange) => Promise<void>,
+    readonly reserve: Conversation["reserve"],
   ) {
     this.tools = toolsOf(role, place)
   }

@@ -112,7 +112,8 @@ async function save(bench: Bench, file: string, content: Buffer, command?: strin
   writeFileSync(file, content)
   const compare = ["diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--dst-prefix=b/"]
   const patch = (await new Git(directory).attempt([...compare, "--", "-", path], { input: before })).stdout
-  const notes = [`Saved ${path}.`, ...scanSlop(patch).map(({ line, note }) => `Note, ${path}:${line}: ${note}`)]
+  const slop = bench.place.slopScan === false ? [] : scanSlop(patch)
+  const notes = [`Saved ${path}.`, ...slop.map(({ line, note }) => `Note, ${path}:${line}: ${note}`)]
   if (manifests?.includes(basename(file))) notes.push((await bench.afterEdit?.()) ?? "")
   if (command) notes.push(await runCommand(bench, command).catch((error) => `Not run: ${messageOf(error)}`))
   return notes.filter(Boolean).join("\n")

@@ -83,12 +83,17 @@ export class CliHost implements Host {
       ...(await takeSeat(this.settings, [], request)),
       model: model ?? this.cli.title,
     })
-    return new CliConversation(role, place, secrets, reserve, (exchange) =>
-      this.cli.work(this.launch, { ...exchange, model, effort }).catch((error: unknown) => {
-        if (error instanceof LuffError && error !== exchange.signal.reason)
-          error.message = redact(error.message, secrets)
-        throw error
-      }),
+    return new CliConversation(
+      role,
+      { ...place, slopScan: this.settings.slopScan },
+      secrets,
+      (exchange) =>
+        this.cli.work(this.launch, { ...exchange, model, effort }).catch((error: unknown) => {
+          if (error instanceof LuffError && error !== exchange.signal.reason)
+            error.message = redact(error.message, secrets)
+          throw error
+        }),
+      reserve,
     )
   }
 

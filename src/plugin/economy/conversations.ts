@@ -4,7 +4,9 @@ import { Archive } from "../../context/archive.ts"
 import type { LedgerEntry } from "../../context/ledger.ts"
 import { type ModelTerms, Packer } from "../../context/packer.ts"
 import { NO_SECRETS } from "../../guard/secrets.ts"
+import { stepUsage } from "../../hosts/host.ts"
 import { replyBudget } from "../../models/model.ts"
+import { takeCacheFigure } from "../cache-reads.ts"
 import type { Site } from "../site.ts"
 import { record } from "./accounts.ts"
 import { EditQueue } from "./edit-queue.ts"
@@ -87,9 +89,7 @@ export class Conversations {
         if (!("sessionID" in event.data) || event.data.sessionID !== sessionID) continue
         if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(event.type)) break
         if (event.type !== "session.step.ended" || !conversation.last) continue
-        const { tokens, cost } = event.data
-        const [cached, output] = [tokens.cache.read, tokens.output + tokens.reasoning]
-        const usage = { requests: 1, input: tokens.input + cached + tokens.cache.write, cached, output, cost }
+        const usage = stepUsage(event.data, takeCacheFigure(sessionID))
         conversation.packer.measured(usage.input, conversation.last.chars)
         void record(this.site, sessionID, { ...conversation.last.entry, usage })
       }
