@@ -11,6 +11,7 @@ import {
 } from "../support/loop.ts"
 import { call, scriptedModel, shell, steps, turns, write } from "../support/model.ts"
 import { makeProject } from "../support/project.ts"
+import { addRemote } from "../support/remote.ts"
 import { openTerminal } from "../support/terminal.ts"
 
 const loop = (command, more = {}) => call("luffy_loop", { command, ...more })
@@ -153,4 +154,30 @@ test("luffy_loop works a run that the user has approved, and takes no figure fro
   ])
   expect(builtBy(model)).toBe("aab")
   await nothingLeft(project)
+})
+
+test("/stop ends the run that the TUI follows, and /publish sends it only once it is verified and confirmed", async () => {
+  const project = makeProject({ "README.md": "Hello\n" })
+  const remote = addRemote(project)
+  const model = await scriptedModel({ builder: turns(shell("sleep 600"), addsIt) })
+  const tui = await openTui(project, model)
+  await tui.enter('/develop "Add a" --check "test -f a" --yes')
+  await sleeping(project)
+  await tui.enter("/stop")
+  await tui.shows("Stopped run")
+  await tui.shows(": interrupted")
+  await tui.enter("/publish")
+  await tui.shows("only verified work")
+
+  await tui.enter("/go")
+  await tui.shows("Next: /apply")
+  await tui.enter("/publish --branch mine")
+  await tui.shows("Publish this to")
+  expect(remote.refs()).toHaveLength(1)
+  await tui.enter("yes")
+  await tui.shows("Opened https://github.example/me/blog/pull/7")
+  expect([remote.git("show", "mine:a"), remote.sent().body]).toEqual([
+    "x",
+    expect.stringContaining("`test -f a` passes"),
+  ])
 })

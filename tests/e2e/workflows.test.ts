@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
-import { statesOf } from "../support/loop.ts"
-import { finish, scriptedModel, together, turns, write } from "../support/model.ts"
+import { nothingLeft, sleeping, statesOf } from "../support/loop.ts"
+import { finish, scriptedModel, shell, together, turns, write } from "../support/model.ts"
 import { makeProject } from "../support/project.ts"
 
 const PRICE = "export function price(n) {\n  if (n > 9) {\n    return n * 2\n  } else {\n    return n * 3\n  }\n}\n"
@@ -40,7 +40,7 @@ test("an overhaul records a contract that can fail, and no edit, slice or revisi
       writes("src/price.js", NEAT),
     ),
   })
-  const planned = await project.luff("overhaul", "Rebuild the prices", "--json", model.flags)
+  const planned = await project.luff("ask", "/overhaul Rebuild the prices", "--json", model.flags)
   expect([planned.code, planned.json.cause]).toEqual([3, "awaiting-approval"])
   expect(model.of("planner").map(({ prompt }) => prompt)).toEqual([
     expect.stringContaining("This is an overhaul"),
@@ -98,4 +98,32 @@ test("simplify refactors uncommitted code, and apply changes the file and nothin
 
   await project.startProgram(["sh", "-c", /take the work back: (.*)/.exec(applied.stdout)[1]]).done
   expect(project.read("src/price.js")).toBe(PRICE)
+})
+
+test("the commands of a run work with no terminal", async () => {
+  const project = makeProject({ "README.md": "Hello\n" })
+  const model = await scriptedModel({ builder: shell("sleep 600") })
+  const ask = (line, ...flags) => project.luff("ask", line, "--json", flags, model.flags)
+  const ending = async (...words) =>
+    ask(...words).then(({ code, json }) => [code, json.cause ?? json.state ?? json.error])
+  const task = '"Add a" --check "test -f a"'
+
+  expect(await ending(`/plan ${task} --yes`)).toEqual([3, "awaiting-approval"])
+  expect([await ending("/go"), model.requests]).toEqual([[3, "awaiting-approval"], []])
+  expect(await ending("/away")).toEqual([0, "running"])
+  await sleeping(project)
+  expect([await ending("/stop"), await ending("/status")]).toEqual([
+    [0, "interrupted"],
+    [0, "stopped"],
+  ])
+  await nothingLeft(project)
+  expect((await ask("/evidence")).stdout).toContain("test -f a")
+  expect(await ending("/abandon")).toEqual([0, "abandoned"])
+  expect(await ending(`/orchestrate ${task}`)).toEqual([3, "awaiting-approval"])
+  expect(await Promise.all([ending("/develop"), ending("/verify"), ending("/publish", "--yes")])).toEqual([
+    [2, expect.stringContaining("Say what to do")],
+    [2, expect.stringContaining("no change to verify")],
+    [2, expect.stringContaining("read and confirm")],
+  ])
+  expect((await ask("/doctor")).stdout).toContain("scripted")
 })

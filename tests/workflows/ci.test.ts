@@ -2,7 +2,7 @@ import { expect, test } from "vitest"
 import { parse } from "yaml"
 import { detectCommands } from "../../src/plan/detect.ts"
 import { coverageOf } from "../../src/workflows/ci/coverage.ts"
-import { readCiFile } from "../../src/workflows/ci/files.ts"
+import { readCiFile, runsOnChange } from "../../src/workflows/ci/files.ts"
 import { workflowFor } from "../../src/workflows/ci/write.ts"
 import { BLOG, makeProject } from "../support/project.ts"
 import { addRemote } from "../support/remote.ts"
@@ -47,6 +47,11 @@ test.each([
 test("a check that CI spells in its own way is shown so", async () => {
   const ci = [readCiFile("ci.yml", "run: cd api && pytest tests/unit")]
   expect(await coverageOf(["python3 -m pytest"], ci, PROJECT)).toMatchObject([{ as: "pytest tests/unit" }])
+})
+
+test("a nightly workflow guards no change", () => {
+  const guards = (text) => runsOnChange(readCiFile("ci.yml", text))
+  expect([guards("on: { schedule: [] }"), guards("on: pull_request"), guards("script: x")]).toEqual([false, true, true])
 })
 
 test("a file that is no YAML is reported, and a Jenkinsfile is read", async () => {

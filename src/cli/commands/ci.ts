@@ -8,7 +8,7 @@ import { refuseBadWords } from "../../run/start.ts"
 import { LuffError, UsageError } from "../../system/errors.ts"
 import { indent, shortHash } from "../../system/text.ts"
 import { type Coverage, coverageOf } from "../../workflows/ci/coverage.ts"
-import { type CiFile, isCiFile, readCiFile } from "../../workflows/ci/files.ts"
+import { type CiFile, isCiFile, readCiFile, runsOnChange } from "../../workflows/ci/files.ts"
 import { latestResults, type Result } from "../../workflows/ci/results.ts"
 import { type CiSystem, workflowFor } from "../../workflows/ci/write.ts"
 import { ForgeApi, forgeAt } from "../../workflows/forge.ts"
@@ -51,7 +51,8 @@ export async function ci(flags: Flags & CiFlags): Status {
     files.paths.filter(isCiFile).map(async (path) => readCiFile(path, await files.read(path))),
   )
   const checks = await coverageOf(commands.checks, workflows, files)
-  const isCovered = checks.length > 0 && checks.every(({ runBy }) => runBy.length > 0)
+  const startsOnChange = (file: string): boolean => workflows.some((each) => each.path === file && runsOnChange(each))
+  const isCovered = checks.length > 0 && checks.every(({ runBy }) => runBy.some(startsOnChange))
   const state = { workflows: workflows.map(({ steps, ...rest }) => rest), checks }
 
   if (flags.write && (!isCovered || flags.for)) {

@@ -13,22 +13,31 @@ import { settingFlags, settingsFor } from "../settings.ts"
 import { Terminal } from "../terminal.ts"
 import { terminalUser } from "../user.ts"
 
-export async function run(flags: Flags & TaskFlags & { plan?: string }, request?: string): Status {
+export async function run(flags: Flags & TaskFlags & { plan?: string; onlyPlan?: boolean }, request?: string): Status {
   const terminal = new Terminal(flags)
   const repository = await withIdentity(await openRepository(process.cwd()))
   const settings = await settingsFor(repository, settingFlags(flags))
   const started = await startRun(repository, settings, { request, planFile: flags.plan, ...orderIn(flags, repository) })
-  return driveNew(started, settings, terminal)
+  return driveNew(started, settings, terminal, flags.onlyPlan ? onlyReading(terminal) : undefined)
 }
 
-export function driveNew(started: Run, settings: Settings, terminal: Terminal): Status {
+/** A user who is shown the plan, and approves none. */
+function onlyReading(terminal: Terminal): User {
+  const approve: User["approve"] = async (shown) => {
+    if ("plan" in shown) terminal.say(approvalScreen(shown))
+    return terminal.attended ? "withheld" : "unseen"
+  }
+  return { ...terminalUser(terminal), canApprove: false, approve }
+}
+
+export function driveNew(started: Run, settings: Settings, terminal: Terminal, user?: User): Status {
   const { run: id, leftOut } = started.state
   terminal.say(`Run ${id}`)
   if (leftOut.length > 0)
     terminal.say(
       `The run starts from your last commit, and does not see these uncommitted edits: ${listSome(leftOut, 20)}`,
     )
-  return drive(started, { flags: settingFlags(terminal.flags), settings }, terminal)
+  return drive(started, { flags: settingFlags(terminal.flags), settings }, terminal, { user })
 }
 
 export async function verify(flags: Flags & TaskFlags & { base?: string; task?: string }, revision?: string): Status {

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander"
+import { type Command, InvalidArgumentError, Option } from "commander"
 import { action, collect, RUN_ARGUMENT, subcommand } from "../define.ts"
 import type { TaskFlags } from "../flags.ts"
 
@@ -16,7 +16,8 @@ export function addRunCommands(program: Command): void {
   )
     .argument("[task...]", "what to do")
     .option("--plan <file>", "run a plan that you wrote")
-  action<TaskFlags & { plan?: string }>(withLoopFlags(withTaskFlags(run)), async (flags, task) =>
+    .addOption(new Option("--only-plan", "stop once the plan is written, whatever --yes says").conflicts("detach"))
+  action<TaskFlags & { plan?: string; onlyPlan?: boolean }>(withLoopFlags(withTaskFlags(run)), async (flags, task) =>
     (await import("../commands/run.ts")).run(flags, task),
   )
 

@@ -1,87 +1,76 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
+import { COMMAND_LINES } from "../../crew/command-lines.ts"
 import { activeRun } from "../../run/store.ts"
-import { runLuff, show, wordsOf } from "../cli.ts"
+import { runLuff, show } from "../cli.ts"
 import type { Site } from "../site.ts"
 import type { Jobs } from "./jobs.ts"
 
-type Perform = (sessionID: string, text: string) => Promise<unknown>
+/** `line` is the `luff` command line that the command stands for, here as in `luff ask`. */
+type Perform = (sessionID: string, line: string[], text: string) => Promise<unknown>
 
 /** The user's own word. No model can give one of these commands. */
 export async function addLoopCommands(ctx: Context, site: Site, jobs: Jobs): Promise<void> {
   const { directory } = site.place
-  const watch: Perform = async (session, name) => {
+  const job: Perform = (session, line) => jobs.start(session, line)
+  const quick = async (session: string, [command = "", ...rest]: string[]): Promise<void> =>
+    show(ctx, session, await runLuff(await jobs.aimed(session, [command, "--attached=user", ...rest]), directory))
+  const watch = async (session: string, name: string): Promise<void> => {
     const repository = await site.repository()
     const run = name || (repository && activeRun(repository))
-    return run ? jobs.start(session, ["status", "--watch", run]) : quick("status")(session, "")
+    return run ? jobs.start(session, ["status", "--watch", run]) : quick(session, ["status"])
   }
-  const quick =
-    (command: string): Perform =>
-    async (session, text) =>
-      show(
-        ctx,
-        session,
-        await runLuff(await jobs.aimed(session, [command, "--attached=user", ...wordsOf(text)]), directory),
-      )
-  const job =
-    (command: string): Perform =>
-    (session, text) =>
-      jobs.start(session, [command, ...wordsOf(text)])
-  const inBackground = async (session: string, args: string[]): Promise<void> => {
-    const result = await runLuff(await jobs.aimed(session, args), directory)
+  const inBackground: Perform = async (session, line) => {
+    const result = await runLuff(await jobs.aimed(session, line), directory)
     const run = /^Run (\S+): running$/m.exec(result)?.[1]
     await show(ctx, session, run ? "The run is in the background, and goes on if you close this window." : result)
     if (run) await watch(session, run)
   }
 
   const commands: Record<string, [description: string, Perform]> = {
-    develop: [
-      "Plan a task, and build and prove it once you approve",
-      (session, text) => jobs.start(session, ["run", ...taskIn(text)]),
-    ],
+    develop: ["Plan a task, and build and prove it once you approve", job],
     plan: [
       "Only plan a task. With no task, show the latest plan",
-      (session, text) => (text ? jobs.start(session, ["run", ...taskIn(text)], "plan") : quick("plan")(session, "")),
+      (session, line, text) => (text ? jobs.start(session, line, "plan") : quick(session, line)),
     ],
     go: [
       "Approve the plan that waits, or go on with a paused run",
-      async (session, text) => jobs.answer(session, "") || jobs.start(session, ["resume", ...wordsOf(text)], "go"),
+      async (session, line) => jobs.answer(session, "") || jobs.start(session, line, "go"),
     ],
     away: [
       "Work on a task, or on the latest run, in the background, asking nothing",
-      async (session, text) => {
+      async (session, line, text) => {
         if (!text) await jobs.stop(session)
-        await inBackground(session, [text ? "run" : "resume", "--away", "--detach", ...taskIn(text)])
+        await inBackground(session, line, text)
       },
     ],
-    orchestrate: [
-      "Start luff run in the background, with any of its flags",
-      (session, text) => inBackground(session, [text ? "run" : "resume", "--detach", ...taskIn(text)]),
+    orchestrate: ["Start luff run in the background, with any of its flags", inBackground],
+    overhaul: ["Record today's behaviour as tests, then rebuild the code in slices that keep it", job],
+    simplify: ["Refactor the changed code, through luff's gate", job],
+    revise: ["Answer a blocked task, correct a check, or ask for a change", job],
+    status: ["Where luff's latest run stands", quick],
+    watch: ["Follow a run that was started elsewhere", (session, _, text) => watch(session, text)],
+    stop: ["Stop the run, and keep its work", quick],
+    evidence: ["Every check that luff ran, and every verdict", quick],
+    report: ["Write the run as one HTML page", quick],
+    apply: ["Bring the finished run into your branch", job],
+    publish: [
+      "Push the verified run and open a pull request, once you confirm",
+      (session, line) => jobs.start(session, site.place.away ? ["publish", "--away", ...line.slice(1)] : line),
     ],
-    revise: [
-      "Answer a blocked task, correct a check, or ask for a change",
-      (session, text) => jobs.start(session, ["revise", ...taskIn(text)]),
-    ],
-    status: ["Where luff's latest run stands", quick("status")],
-    watch: ["Follow a run that was started elsewhere", watch],
-    stop: ["Stop the run, and keep its work", quick("stop")],
-    evidence: ["Every check that luff ran, and every verdict", quick("evidence")],
-    apply: ["Bring the finished run into your branch", job("apply")],
-    abandon: ["Clean up the run, and leave its work on a ref", job("abandon")],
-    verify: ["Put the working tree, or a branch, through luff's gate", job("verify")],
-    doctor: ["Find what is wrong with luff's set-up", job("doctor")],
+    abandon: ["Clean up the run, and leave its work on a ref", job],
+    verify: ["Put the working tree, or a branch, through luff's gate", job],
+    ci: ["Whether CI runs the project's checks. Also --results and --write", job],
+    doctor: ["Find what is wrong with luff's set-up", job],
   }
   await ctx.command.transform((editor) => {
     for (const [name, [description, perform]] of Object.entries(commands))
       editor.add({
         name,
         description,
-        execute: async ({ sessionID, prompt }) => void (await perform(sessionID, prompt.text.trim())),
+        async execute({ sessionID, prompt }) {
+          const text = prompt.text.trim()
+          await perform(sessionID, COMMAND_LINES[name]?.(text) ?? [name], text)
+        },
       })
   })
-}
-
-/** Prose stays one text, whatever is in it. Flags count only before a task, or after one in quotes. */
-function taskIn(text: string): string[] {
-  if (!text) return []
-  return /^(--\w|"[^"]*"($|\s+--\w))/.test(text) ? wordsOf(text) : ["--", text]
 }

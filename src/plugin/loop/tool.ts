@@ -30,13 +30,16 @@ const input = z.object({
     "iterate",
     "update_metrics",
     "complete_todos",
+    "overhaul",
+    "simplify",
+    "ci",
   ]),
   request: z.string().optional(),
   completedTodos: z.array(z.string()).optional(),
 })
 
 const description =
-  "Control a run, which plans, builds and proves larger work. start takes the user's whole request. iterate does one iteration. complete_todos claims tasks done in the checkout, by number."
+  "Control a run, which plans, builds and proves larger work. start takes the user's whole request, as does overhaul, for a rewrite. simplify tidies the changed code. ci reports on CI. iterate does one iteration. complete_todos claims tasks done in the checkout, by number."
 
 /** What the primary agent may do with a run. It approves nothing, passes no checkpoint and applies nothing. */
 export async function addLoopTool(ctx: Context, site: Site, jobs: Jobs): Promise<void> {
@@ -71,6 +74,12 @@ export async function addLoopTool(ctx: Context, site: Site, jobs: Jobs): Promise
         if (request?.trim()) return work(session, "run", "--", request)
         if (existsSync(join(directory, PLAN_FILE))) return work(session, "run", "--plan", PLAN_FILE)
         throw new Error("Give the user's request.")
+      case "overhaul":
+        return work(session, "overhaul", "--", request ?? "")
+      case "simplify":
+        return work(session, "simplify")
+      case "ci":
+        return quick("ci")
       case "resume":
         return work(session, "resume")
       case "iterate":

@@ -27,6 +27,11 @@ export function isCiFile(path: string): boolean {
   return CI_FILE.test(path)
 }
 
+/** False for one that only a schedule, a release or a person starts. */
+export function runsOnChange({ triggers }: CiFile): boolean {
+  return triggers.length === 0 || triggers.some((each) => /^(push|pull_request|merge_group|workflow_call)/.test(each))
+}
+
 export function readCiFile(path: string, text: string): CiFile {
   if (path === "Jenkinsfile") {
     const scripts = [...text.matchAll(/^\s*sh[\s(]+(?:script:\s*)?('''|"""|['"])(.*?)\1/gms)]
