@@ -7,7 +7,8 @@ import { typescriptFaults } from "./checkers/typescript.ts"
 import type { Contract } from "./contract.ts"
 import { STUB_MARKER } from "./languages/dialect.ts"
 
-const MAX_FAULTS = 12
+/** One slip can break every claim of a module, and a small model reads only so much. */
+const MAX_FAULTS = 8
 
 /** What the sandbox must show for the type checkers to run in it. */
 export function checkerPaths(): string[] {
@@ -35,10 +36,13 @@ export async function conformanceFaults(contracts: Contract[], place: CheckPlace
     ...(pythons.length > 0 ? await pythonFaults(pythons, place) : []),
     ...written("other").flatMap(symbolFaults),
   ]
-  const all = [
-    ...new Set([...faults, ...found.map(({ file, line, text }) => `${file}${line ? `:${line}` : ""}: ${text}`)]),
-  ]
-  return all.length > MAX_FAULTS ? [...all.slice(0, MAX_FAULTS), `There are ${all.length - MAX_FAULTS} more.`] : all
+  for (const file of new Set(found.map((fault) => fault.file))) {
+    const own = found.filter((fault) => fault.file === file)
+    const texts = [...new Set(own.map(({ line, text }) => `${file}${line ? `:${line}` : ""}: ${text}`))]
+    faults.push(...texts.slice(0, MAX_FAULTS))
+    if (texts.length > MAX_FAULTS) faults.push(`${file}: and ${texts.length - MAX_FAULTS} more.`)
+  }
+  return faults
 }
 
 function stubFaults({ file, source }: Module): Fault[] {

@@ -1,13 +1,17 @@
 import { posix } from "node:path"
 import type { CommittedFiles } from "../git/history.ts"
 import { isWithin, overlapOf } from "../plan/owns.ts"
-import { listSome } from "../system/text.ts"
+import { listSome, regexOf } from "../system/text.ts"
 import type { PartInput } from "./input.ts"
-import { folded, kebab } from "./wit/syntax.ts"
+import { kebab } from "./wit/syntax.ts"
 
 /** The rules of a split that need no WIT. Each gives its faults as sentences for the splitter. */
 
-const PLACEHOLDER = /^\W*((todo|tbd|tba|fixme|xxx)\b.*|placeholder|unknown|later|string|text)?\W*$/is
+// "Todo items come in order" is no placeholder.
+const PLACEHOLDER =
+  /^((todo|tbd|tba|fixme|xxx)( ?[:(-].*| (fill|write|later|describe|decide)\b.*)?|placeholder|unknown|later|string|text)[.!>\])]*$/is
+/** More than "is large". */
+const MIN_REASON_CHARS = 15
 const NOTHING = /^\W*(none|nothing|n\/a|same)\W*$/i
 const REQUIRED = {
   responsibility: "what it is for",
@@ -21,7 +25,7 @@ const unquoted = (text: string): string =>
     .replace(/^`([^`]*)`$/, "$1")
     .trim()
 const pathOf = (text: string): string => posix.normalize(unquoted(text).replaceAll("\\", "/"))
-const nameOf = (text: string): string => kebab(unquoted(text).replace(/^.*\/|@.*$/g, ""))
+const nameOf = (text: string): string => kebab(unquoted(text).replace(/^.*\/|[@.].*$/g, ""))
 const sameCommand = (a: string, b: string): boolean => a.trim().split(/\s+/).join() === b.trim().split(/\s+/).join()
 
 export function tidy(part: PartInput): PartInput {
@@ -36,8 +40,10 @@ export function tidy(part: PartInput): PartInput {
   }
 }
 
-// Words in any script fill a section, though \W matches them.
-export const isFilled = (text = ""): boolean => /(?![a-z])\p{L}/iu.test(text) || !PLACEHOLDER.test(text)
+export function isFilled(text = ""): boolean {
+  const start = text.search(/[\p{L}\p{N}]/u)
+  return start >= 0 && !PLACEHOLDER.test(text.slice(start).trim())
+}
 
 export function behaviourFaults(part: PartInput): string[] {
   return Object.entries(REQUIRED).flatMap(([key, meaning]) => {
@@ -93,13 +99,9 @@ export function balanceFaults(parts: PartInput[], reason = ""): string[] {
   if (unsized.length > 0) return unsized.map((part) => `Part \`${part.export}\`: estimate its "lines", 1 or more.`)
   const [largest, next] = parts.toSorted((a, b) => b.lines - a.lines)
   if (!largest || !next || largest.lines <= 2 * next.lines) return []
-  const names = [largest.export, largest.file].map(folded)
-  const rest = names.reduce(
-    (text, name) => text.replaceAll(name.replace(/\s/g, ""), ""),
-    folded(reason).replace(/\s/g, ""),
-  )
-  const isNamed = rest !== folded(reason).replace(/\s/g, "")
-  if (isNamed && rest.length >= 15 && isFilled(reason)) return []
+  const names = [largest.export, largest.file].map((name) => name.split("-").map(regexOf).join("[-_ ]?"))
+  const why = reason.replace(new RegExp(`(?<![a-z])(${names.join("|")})(?![a-z])`, "gi"), "")
+  if (why !== reason && why.trim().length >= MIN_REASON_CHARS && isFilled(why)) return []
   return [
     `Part \`${largest.export}\` (${largest.lines} lines) is over twice the next (${next.lines}). Divide it, or give a "reason" that names \`${largest.export}\` and says why it must stay whole.`,
   ]

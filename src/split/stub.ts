@@ -1,6 +1,7 @@
 import { fenced } from "../system/text.ts"
 import type { Binding, Contract } from "./contract.ts"
 import { dialectOf } from "./languages/dialects.ts"
+import { dotted, modulePath } from "./languages/layout.ts"
 import { printType, worldOf } from "./wit/print.ts"
 import { type Func, functionsOf } from "./wit/syntax.ts"
 
@@ -16,7 +17,7 @@ export function stubOf({ binding, needs }: Contract, existing: string | undefine
 
 const TYPING = {
   typescript: "with these types and no `any`",
-  javascript: "with these types in JSDoc comments",
+  javascript: "keeping these types in its JSDoc comments",
   python: "with these annotations and no `Any`",
   other: "each name and type in the language's own style",
 }
@@ -33,7 +34,8 @@ export function describeContract(contract: Contract, imports: Contract[]): strin
     const lead = `Treat ${need.file} as written, and do not change it.${line && ` Import what you need: \`${line}\``}`
     return [lead, signatures(need), ...(behaviour ? [compact(behaviour)] : [])].join("\n")
   })
-  const own = `${contract.file} must export this, ${TYPING[binding.language]}:\n${fenced(contract.projection, fence)}`
+  const module = binding.language === "python" ? ` (module \`${dotted(modulePath(binding))}\`)` : ""
+  const own = `${contract.file}${module} must export this, ${TYPING[binding.language]}:\n${fenced(contract.projection, fence)}`
   return [`${own}\n${compact(contract.behaviour)}`, ...described].join("\n\n")
 }
 

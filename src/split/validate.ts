@@ -1,12 +1,11 @@
 import type { CommittedFiles } from "../git/history.ts"
+import { buildOrder, connect, reach } from "./connect.ts"
 import type { Contract, Part } from "./contract.ts"
 import { freeze } from "./freeze.ts"
 import type { PartInput, SplitInput } from "./input.ts"
 import { balanceFaults, behaviourFaults, checkFaults, ownershipFaults, tidy } from "./rules.ts"
-import { traceUse } from "./wit/link.ts"
 import { resolveInterfaces } from "./wit/resolve.ts"
-import { lendTypes } from "./wit/share.ts"
-import { folded, type Interface, inOrder } from "./wit/syntax.ts"
+import type { Interface } from "./wit/syntax.ts"
 
 export interface Parent {
   /** Empty when it may change anything. */
@@ -32,12 +31,12 @@ export async function validateSplit(
 
   const { contract } = parent
   const frozen = structuredClone(contract ? [contract.binding, ...contract.needs] : []).map(({ api }) => api)
-  const { interfaces, faults: witFaults } = await resolveInterfaces(input.wit, frozen)
-  const all = [...frozen, ...(interfaces ?? [])]
-  const parts = connect(input.parts.map(tidy), all, contract?.export)
+  const resolved = await resolveInterfaces(input.wit, frozen)
+  const { parts, interfaces } = connect(input.parts.map(tidy), resolved.interfaces ?? [], frozen, contract?.export)
+  const all = [...frozen, ...interfaces]
   const faults = [
-    ...witFaults,
-    ...exportFaults(parts, interfaces, parent),
+    ...resolved.faults,
+    ...exportFaults(parts, resolved.interfaces && interfaces, parent),
     ...importFaults(parts, all, contract),
     ...parts.flatMap(behaviourFaults),
     ...ownershipFaults(parts, parent.owns, files),
@@ -45,44 +44,8 @@ export async function validateSplit(
     ...balanceFaults(parts, input.reason),
   ]
   if (faults.length > 0) return { faults: [...new Set(faults)] }
-  const order = reach(
-    parts.map((part) => part.export),
-    parts,
-  )
-  return freeze(
-    order.flatMap((name) => parts.filter((part) => part.export === name)),
-    all,
-    contract,
-    files,
-  )
-}
-
-const importsOf = (name: string, parts: PartInput[]): string[] =>
-  parts.find((part) => part.export === name)?.imports ?? []
-const reach = (names: string[], parts: PartInput[]): string[] => inOrder(names, (name) => importsOf(name, parts))
-
-/** Adds the imports that `use` implies, once the parent's types are where its helpers can have them. */
-function connect(given: PartInput[], all: Interface[], parentName: string | undefined): PartInput[] {
-  const spelled = (name: string): string => all.find((api) => folded(api.name) === folded(name))?.name ?? name
-  const named = given.map((part) => ({ ...part, export: spelled(part.export), imports: part.imports.map(spelled) }))
-  const apiOf = (name: string | undefined): Interface | undefined => all.find((api) => api.name === name)
-  const usedBy = (name: string): string[] => apiOf(name)?.uses.map(({ from }) => from) ?? []
-  const withUses = (): PartInput[] =>
-    named.map((part) => ({
-      ...part,
-      imports: [...new Set([...part.imports, ...usedBy(part.export)])].filter((name) => name !== part.export),
-    }))
-
-  const parent = apiOf(parentName)
-  for (const name of parent ? reach([parent.name], withUses()).slice(0, -1) : []) {
-    const [helper, part] = [apiOf(name), named.find((one) => one.export === name)]
-    if (!parent || !helper || !part || !usedBy(name).includes(parent.name)) continue
-    lendTypes(parent, helper)
-    part.imports = part.imports.filter((other) => other !== parent.name)
-  }
-  for (const api of named.flatMap((part) => apiOf(part.export) ?? []))
-    api.uses = api.uses.map((use) => traceUse(use, all))
-  return withUses()
+  const ordered = buildOrder(parts).flatMap((name) => parts.filter((part) => part.export === name))
+  return freeze(ordered, all, contract, files)
 }
 
 function exportFaults(parts: PartInput[], written: Interface[] | undefined, { contract, taken }: Parent): string[] {

@@ -60,8 +60,14 @@ export const SHOP = `interface stock {
   parseItem: func(text: string, from: option<u64>) -> result<item, size>;
   delete: func(class: char, pair: tuple<bool, list<u8>>);
   load: async func(access: access) -> list<event>;
+  record contract { module: number }
+  enum number { one }
+  require: func(module: contract) -> number;
 }
 interface till {
   use stock.{item as entry, shelf};
   total: func(entries: list<entry>, shelf: shelf, prices: prices) -> f64;
 }`
+
+export const shopIn = (ending, folder = "shop") =>
+  contractsOf({ wit: SHOP, parts: ["stock", "till"].map((name) => part(name, `${folder}/${name}.${ending}`)) })

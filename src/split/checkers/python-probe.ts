@@ -23,24 +23,27 @@ export function probeOf({ binding: { api, specifiers }, needs }: Contract): { he
     code: `(${subject ? `x: ${subject}` : ""}) -> None:\n${indent(lines.join("\n"), "    ")}`,
   })
   const callable = (value: string, params: Field[], result: string, isAsync = false): string[] => [
-    "class Contract(_luff.Protocol):",
+    "class _Contract(_luff.Protocol):",
     `    ${isAsync ? "async " : ""}def __call__(${["self", ...fieldsText(params, annotate)].join(", ")}) -> ${result}: ...`,
-    `_: Contract = ${value}`,
+    `_: _Contract = ${value}`,
   ]
   const call = (func: Func, symbol: string, value: string, subject?: string): Claim => {
     const { value: result } = outcomeOf(func)
     const shown = `${func.isAsync ? "async " : ""}(${fieldsText(func.params, plain).join(", ")}) -> ${result ? plain(result) : "None"}`
     const lines =
       func.role === "constructor"
-        ? [...callable(value, func.params, value), `reveal_type(${value}.__init__)`]
-        : [...callable(value, func.params, result ? annotate(result) : "None", func.isAsync), `reveal_type(${value})`]
+        ? [...callable(value, func.params, value), `_luff.reveal_type(${value}.__init__)`]
+        : [
+            ...callable(value, func.params, result ? annotate(result) : "None", func.isAsync),
+            `_luff.reveal_type(${value})`,
+          ]
     return claim(symbol, shown, lines, subject)
   }
   const record = ({ name, fields }: { name: string; fields: Field[] }): Claim => {
     const symbol = typeName(name)
     const reads = fields.map((field) => `_luff.assert_type(x.${valueName(field.name)}, ${annotate(field.type)})`)
     const shown = `@dataclass ${symbol}(${fieldsText(fields, plain).join(", ")})`
-    return claim(symbol, shown, ["reveal_type(x)", ...reads, ...callable(symbol, fields, symbol)], symbol)
+    return claim(symbol, shown, ["_luff.reveal_type(x)", ...reads, ...callable(symbol, fields, symbol)], symbol)
   }
   const alias = (name: string, shown: string, type: string): Claim =>
     claim(typeName(name), shown, [`_luff.assert_type(x, ${type})`], typeName(name))
@@ -55,7 +58,7 @@ export function probeOf({ binding: { api, specifiers }, needs }: Contract): { he
         if (func.role === "constructor") return call(func, `${symbol}.__init__`, symbol)
         return call(func, `${symbol}.${member}`, `${func.role ? symbol : "x"}.${member}`, symbol)
       })
-      return [claim(symbol, "a class", ["reveal_type(x)"], symbol), ...methods]
+      return [claim(symbol, "a class", ["_luff.reveal_type(x)"], symbol), ...methods]
     }
     const union = caseRecords(def)
       .map(({ name }) => typeName(name))
@@ -78,7 +81,7 @@ export function probeOf({ binding: { api, specifiers }, needs }: Contract): { he
       claim(
         symbol,
         `${def.kind === "enum" ? "Enum" : "Flag"}(${listed.join(", ")})`,
-        ["reveal_type(x)", ...lines],
+        ["_luff.reveal_type(x)", ...lines],
         symbol,
       ),
     ]

@@ -15,13 +15,16 @@ const diagnostic = z.object({
   rule: z.string().optional(),
   range: z.object({ start: z.object({ line: z.number() }) }).optional(),
 })
-const report = z.object({ generalDiagnostics: z.array(diagnostic) })
+const reportOn = (files: number) =>
+  z.object({ generalDiagnostics: z.array(diagnostic), summary: z.object({ filesAnalyzed: z.number().min(files) }) })
 
 type Finding = z.infer<typeof diagnostic> & { line: number }
 
 const MISMATCH =
   /^report(AssertTypeFailure|AssignmentType|AttributeAccessIssue|FunctionMemberAccess|GeneralTypeIssues|InvalidTypeForm|UndefinedVariable)$/
 const LOOSE = /\b(Any|Unknown|NoReturn|Never)\b|\(\.\.\.\)/
+
+const isSyntaxError = ({ severity, rule }: Finding): boolean => severity === "error" && !rule
 
 /**
  * Has Pyright check a copy of each module, with its claims appended. The copy lies beside the module, so that imports
@@ -55,7 +58,7 @@ export async function pythonFaults(modules: Module[], place: CheckPlace): Promis
     for (const [path = "", text = ""] of written) writeFileSync(join(place.directory, path), text, { flag: "wx" })
     // With no interpreter to ask, Pyright runs nothing of the project's, and reads none of its packages.
     const args = [distPath("checkers/pyright/index.js"), "--outputjson", "--pythonpath", "/dev/null", "-p", configFile]
-    const { generalDiagnostics } = await runChecker("Pyright", args, report, place)
+    const { generalDiagnostics } = await runChecker("Pyright", args, reportOn(copies.length), place)
     return copies.flatMap(({ module, claims, blocks, path }) => {
       const findings = generalDiagnostics
         .filter(({ file }) => file.endsWith(posix.basename(path)))
@@ -70,7 +73,8 @@ export async function pythonFaults(modules: Module[], place: CheckPlace): Promis
         const text = judge(claim, claimed[index] ?? [])
         return text ? [{ file: module.file, text: `\`${claim.symbol}\` must be \`${claim.shown}\`. ${text}` }] : []
       })
-      return [...bodyFaults(module, claims, own), ...faults]
+      // After a syntax error, the claims are not read as they were written.
+      return [...bodyFaults(module, claims, own), ...(own.some(isSyntaxError) ? [] : faults)]
     })
   } finally {
     for (const [path = ""] of written) rmSync(join(place.directory, path), { force: true })
@@ -81,9 +85,15 @@ function judge({ code }: Claim, findings: Finding[]): string | undefined {
   const errors = findings.filter(({ severity, rule }) => severity === "error" && (!rule || MISMATCH.test(rule)))
   if (errors.some(({ rule }) => rule === "reportUndefinedVariable")) return "It, or a type in it, is not defined."
   const revealed = findings.flatMap(({ message }) => /^Type of ".*?" is "(.*)"$/s.exec(message)?.[1] ?? [])
-  if (errors[0]) return brief(errors[0].message.replaceAll("_luff_", "").replace('"assert_type" mismatch: e', "E"))
+  if (errors[0])
+    return brief(
+      errors[0].message
+        .replace(/^.*declared type "_Contract"\n/, "")
+        .replaceAll("_luff_", "")
+        .replace('"assert_type" mismatch: e', "E"),
+    )
   // Pyright is silent about code that it takes to be unreachable.
-  if (revealed.length === 0 && code.includes("reveal_type")) return "The module fails or exits before its end."
+  if (revealed.length === 0 && code.includes("_luff.reveal_type")) return "The module fails or exits before its end."
   const loose = revealed.find((type) =>
     LOOSE.test(type.replace(/'[^']*'|"[^"]*"/g, "").replace("CoroutineType[Any, Any,", "")),
   )

@@ -54,7 +54,7 @@ export async function runChecker<Report>(
   { directory, shell = "/bin/sh", signal }: CheckPlace,
 ): Promise<Report> {
   // A project's NODE_OPTIONS could load its code into the checker.
-  const command = `NODE_OPTIONS= exec ${[process.execPath, ...args].map(shellQuote).join(" ")}`
+  const command = `unset NODE_OPTIONS; exec ${[process.execPath, ...args].map(shellQuote).join(" ")}`
   const { exit, output, timedOut } = await supervise([shell, "-c", command], {
     cwd: directory,
     timeoutMs: TIMEOUT_MS,

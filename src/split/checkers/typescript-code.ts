@@ -6,23 +6,6 @@ import type { Subject } from "./typescript-main.ts"
 /** The compiler's errors for a value of the wrong type, a missing result and a wrong number of arguments. */
 const MISMATCHES = new Set([2322, 2345, 2353, 2355, 2366, 2554, 2555, 2559, 2561, 2739, 2740, 2741, 2820])
 
-/** Whether a type is, or holds, one that fits everything. */
-export function isLoose(type: ts.Type, checker: ts.TypeChecker, seen = new Set<ts.Type>()): boolean {
-  if (type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Never)) return true
-  if (seen.has(type)) return false
-  seen.add(type)
-  const holds = (types: readonly ts.Type[]): boolean => types.some((one) => isLoose(one, checker, seen))
-  if (type.isUnionOrIntersection()) return holds(type.types)
-  if (!(type.flags & ts.TypeFlags.Object)) return false
-  const isBuiltIn = type.symbol?.declarations?.some((node) => node.getSourceFile().hasNoDefaultLib)
-  const isReference = (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Reference
-  const indexed = checker.getIndexInfosOfType(type).map((info) => info.type)
-  if (isBuiltIn || checker.isTupleType(type))
-    return holds(isReference ? checker.getTypeArguments(type as ts.TypeReference) : indexed)
-  if (type.symbol?.flags & ts.SymbolFlags.Class) return false
-  return holds([...indexed, ...type.getProperties().map((property) => checker.getTypeOfSymbol(property))])
-}
-
 /** Syntax errors, and the type errors that break a contract: in what a bound function returns, or passes to an import. */
 export function bodyFaults({ file, imports, claims }: Subject, program: ts.Program): Fault[] {
   const source = program.getSourceFile(resolve(file))

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs"
 import { dirname, resolve } from "node:path"
 import ts from "typescript"
 import type { Fault } from "./run.ts"
-import { bodyFaults, isLoose } from "./typescript-code.ts"
+import { judgeClaims } from "./typescript-claims.ts"
+import { bodyFaults } from "./typescript-code.ts"
 
 /** That one type, written in TypeScript, fits another. */
 export interface Claim {
@@ -74,56 +75,6 @@ function compile(subjects: Subject[]): ts.Program {
   return ts.createProgram([PROBE, ...checked], options, host)
 }
 
-/** What is wrong with the claim that `statement` makes, if anything. */
-function judge(
-  claim: Claim,
-  statement: ts.FunctionDeclaration,
-  errors: ts.Diagnostic[],
-  checker: ts.TypeChecker,
-): string | undefined {
-  const [actual, expected] = statement.parameters.map((parameter) => checker.getTypeAtLocation(parameter))
-  const within = (node: ts.Node | undefined): ts.Diagnostic | undefined =>
-    errors.find(({ start = -1 }) => node && start >= node.pos && start < node.end)
-  if (!actual || !expected || within(statement.parameters[0]))
-    return claim.symbol.includes(".") ? "It is missing." : "It is not exported."
-  const mismatch = within(statement.body)
-  if (mismatch) return ts.flattenDiagnosticMessageText(mismatch.messageText, "\n").replace(/import\("[^"]*"\)\./g, "")
-  const written = `It is \`${checker.typeToString(actual)}\`.`
-  if (claim.kind === "class") return actual.getConstructSignatures().length > 0 ? undefined : written
-  if (claim.kind === "type") {
-    if (isLoose(actual, checker)) return `${written} \`any\` cannot be checked.`
-    // An optional field that is missing would be assignable both ways.
-    const lost = expected
-      .getProperties()
-      .find(({ name }) => !checker.getPropertyOfType(checker.getApparentType(actual), name))
-    return checker.isTypeAssignableTo(expected, actual) &&
-      !(lost && expected.flags & ts.TypeFlags.Object && !checker.isArrayLikeType(expected))
-      ? undefined
-      : written
-  }
-  const signaturesOf = (type: ts.Type): readonly ts.Signature[] => [
-    ...type.getCallSignatures(),
-    ...type.getConstructSignatures(),
-  ]
-  const [wanted] = signaturesOf(expected)
-  const signatures = signaturesOf(actual)
-  const count = wanted?.parameters.length ?? 0
-  const types = signatures.flatMap((signature) => [
-    ...signature.parameters.slice(0, count).map((parameter) => checker.getTypeOfSymbol(parameter)),
-    signature.getReturnType(),
-  ])
-  if (signatures.length === 0 || types.some((type) => isLoose(type, checker)))
-    return `${written} Write out every parameter's type and the result's, with no \`any\`.`
-  const isAmbient = ({ declaration }: ts.Signature): boolean =>
-    Boolean(declaration && ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Ambient)
-  if (signatures.some(isAmbient)) return "It is declared, but not written."
-  // The compiler lets a function ignore parameters, and return a promise where nothing is expected.
-  const isAsync = (signature?: ts.Signature): boolean => Boolean(signature?.getReturnType().getProperty("then"))
-  return signatures.some((one) => one.parameters.length >= count && isAsync(one) === isAsync(wanted))
-    ? undefined
-    : written
-}
-
 function check({ subjects }: Request): Fault[] {
   const program = compile(subjects)
   const probe = program.getSourceFile(PROBE)
@@ -132,13 +83,8 @@ function check({ subjects }: Request): Fault[] {
   if (broken) throw new Error(ts.flattenDiagnosticMessageText(broken.messageText, "\n"))
   const errors = [...program.getSemanticDiagnostics(probe)]
   return subjects.flatMap((subject) => {
-    const { file, claims } = subject
-    const faults = claims.flatMap((claim) => {
-      const statement = statements.shift()
-      if (!statement) throw new Error(`The claim on ${claim.symbol} was lost.`)
-      const text = judge(claim, statement, errors, program.getTypeChecker())
-      return text ? [{ file, text: `\`${claim.symbol}\` must be \`${claim.shown}\`. ${text}` }] : []
-    })
+    const own = statements.splice(0, subject.claims.length)
+    const faults = judgeClaims(subject, own, errors, program.getTypeChecker())
     return [...bodyFaults(subject, program), ...faults]
   })
 }

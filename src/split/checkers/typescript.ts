@@ -3,8 +3,8 @@ import { rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as z from "zod"
 import { distPath } from "../../system/paths.ts"
-import { paramsText, resultText, shapeText, typeName, valueName } from "../languages/typescript.ts"
-import { camel, type Func } from "../wit/syntax.ts"
+import { methodName, paramsText, resultText, shapeText, typeName, valueName } from "../languages/typescript.ts"
+import type { Func } from "../wit/syntax.ts"
 import { brief, type CheckPlace, type Fault, type Module, runChecker } from "./run.ts"
 import type { Claim, Request, Subject } from "./typescript-main.ts"
 
@@ -55,7 +55,7 @@ function subjectOf({ file, binding: { api }, needs }: Module): Subject {
       const symbol = typeName(def.name)
       const statics = `typeof ${own}.${symbol}`
       const members = def.methods.map((func) => {
-        const member = camel(func.name)
+        const member = methodName(func)
         if (func.role === "constructor") return call(`${symbol}.constructor`, statics, func, def.name)
         return call(`${symbol}.${member}`, `(${func.role ? statics : refer(def.name)})["${member}"]`, func)
       })

@@ -9,12 +9,21 @@ export interface Declaration {
   text: string
 }
 
+/** One statement for each module, with all the names that come from it. */
+export function importStatements(
+  imports: (Declaration & { from: string })[],
+  write: (names: string, from: string) => string,
+): string[] {
+  const namesFrom = (module: string): string[] => imports.filter(({ from }) => from === module).map(({ text }) => text)
+  return [...new Set(imports.map(({ from }) => from))].map((from) => write(namesFrom(from).sort().join(", "), from))
+}
+
 /** How contracts are written in one language. */
 export interface Dialect {
   fence: string
   projectionFile: string
   projection(binding: Binding, needs: Binding[]): string
-  /** Every name that the module must export. */
+  /** Every name that the module must declare or import. */
   symbols(binding: Binding, needs: Binding[]): string[]
   /** The line with which `binding` imports the functions of `imported`. */
   importLine(binding: Binding, imported: Binding): string

@@ -6,6 +6,7 @@ import { languageOf } from "./dialects.ts"
 /** Where a module stands, before anything is known of its interface. */
 export type Place = Omit<Binding, "api" | "specifiers">
 
+const PYTHON_SETTINGS = ["pyproject.toml", "setup.cfg", "setup.py", "pytest.ini", "tox.ini", "conftest.py"]
 const SAMPLES = 8
 const MAX_SAMPLE_BYTES = 200_000
 
@@ -46,12 +47,13 @@ export class Layout {
   }
 
   /** The text of the files in the same language that are closest to `file`. */
-  private async neighbours(file: string): Promise<string> {
+  private async neighbours(file: string, among = /./): Promise<string> {
     const kin = this.files.paths.filter(
       (path) =>
         languageOf(path) === languageOf(file) &&
+        among.test(path) &&
         !/(^|\/)(node_modules|dist|vendor)\//.test(path) &&
-        (this.files.sizeOf(path) ?? 0) < MAX_SAMPLE_BYTES,
+        (this.files.sizeOf(path) || MAX_SAMPLE_BYTES) < MAX_SAMPLE_BYTES,
     )
     const near = foldersAbove(file).flatMap((folder) =>
       kin.filter((path) => !folder || path.startsWith(`${folder}/`)).slice(0, SAMPLES),
@@ -70,48 +72,54 @@ export class Layout {
 
   private async scriptSpecifier(from: Place, to: Place): Promise<string> {
     const path = posix.relative(posix.dirname(`/${from.file}`), `/${to.file}`).replace(/^(?!\.\.\/)/, "./")
-    const used = [...(await this.neighbours(from.file)).matchAll(/(?:from |require\()["'](\.\.?\/[^"'\n]*)["']/g)]
-    const endings = used.map(([, path = ""]) => posix.extname(path)).filter((end) => /^(\.[cm]?[jt]sx?)?$/.test(end))
+    const ending = await this.importEnding(from)
+    if (ending === "none" && /\.[jt]sx?$/.test(path)) return path.replace(/\.\w+$/, "")
+    return ending === "ts" ? path : path.replace(/\.([cm]?)tsx?$/, ".$1js")
+  }
+
+  private async importEnding({ file, language }: Place): Promise<"none" | "js" | "ts"> {
+    const imports = (await this.neighbours(file)).matchAll(/(?:from |require\()["'](\.\.?\/[^"'\n]*)["']/g)
+    const endings = [...imports].map(([, path = ""]) => posix.extname(path))
     const votes = (pattern: RegExp): number => endings.filter((ending) => pattern.test(ending)).length
-    const config =
-      from.language === "typescript" && endings.length === 0
-        ? await this.nearest(from.file, "tsconfig.json")
-        : undefined
-    const isBare = config
-      ? !/"node(next|1\d|2\d)"|ImportingTsExt|RelativeImportExt/i.test(config.replace(/"node10"/gi, ""))
-      : votes(/^$/) > votes(/./)
-    if (isBare && /\.[jt]sx?$/.test(path)) return path.replace(/\.\w+$/, "")
-    // With nothing to go by, it is Node or Deno that runs the TypeScript, and they want the real name.
-    const isReal = config
-      ? /(ImportingTs|RelativeImport)Extensions"\s*:\s*true/.test(config)
-      : votes(/ts/) >= votes(/js/)
-    return isReal ? path : path.replace(/\.([cm]?)tsx?$/, ".$1js")
+    const [js, ts] = [votes(/^\.[cm]?jsx?$/), votes(/^\.[cm]?tsx?$/)]
+    if (votes(/^$/) > js + ts) return "none"
+    if (js + ts > 0) return ts > js ? "ts" : "js"
+    const config = language === "typescript" ? await this.nearest(file, "tsconfig.json") : ""
+    // With no settings, it is Node or Deno that runs the TypeScript, and they want the real name.
+    if (!config || /(ImportingTs|RelativeImport)Extensions"\s*:\s*true/.test(config)) return "ts"
+    return /"node(next|1[68]|2\d)"|"extends"/i.test(config) ? "js" : "none"
   }
 
   private async pythonRoot(file: string): Promise<string> {
     const folders = foldersAbove(file).filter(Boolean)
+    const parentOf = (folder: string | undefined): string => foldersAbove(folder ?? "")[0] ?? ""
     const top = folders.findLast((folder) => this.files.sizeOf(`${folder}/__init__.py`) !== undefined)
     const source = folders.findLast((folder) => posix.basename(folder) === "src")
-    if (source && source !== top && !/^\s*(from|import) src\b/m.test(await this.neighbours(file))) return source
-    return top && !source ? (foldersAbove(top)[0] ?? "") : source ? (foldersAbove(source)[0] ?? "") : ""
+    if (!source) return parentOf(top)
+    // Some projects put `src` on Python's path, and others import it as a package.
+    const samples = (await this.neighbours(file)) + (await this.neighbours(file, /test/))
+    if (/^\s*(from|import) src\b/m.test(samples)) return parentOf(source)
+    const settings = await Promise.all(PYTHON_SETTINGS.map((name) => this.nearest(file, name)))
+    const isOnPath = /\bsrc\b/.test(settings.join()) || (top !== source && posix.dirname(file) !== source)
+    return isOnPath ? source : parentOf(source)
   }
 
   private async pythonSpecifier(from: Place, to: Place): Promise<string> {
-    const [own, other] = [modulePath(from), modulePath(to)]
-    const dotted = (parts: string[]): string => parts.filter((part) => part !== "__init__").join(".")
-    const shared =
-      own
-        .slice(0, -1)
-        .findLastIndex((_, end) =>
-          own.slice(0, end + 1).every((part, at) => part === other[at] && at < other.length - 1),
-        ) + 1
+    const [packages, other] = [modulePath(from).slice(0, -1), modulePath(to)]
+    const parting = packages.findIndex((name, index) => name !== other[index] || index === other.length - 1)
+    const shared = parting < 0 ? packages.length : parting
     if (shared === 0 || from.root !== to.root) return dotted(other)
-    const text = await this.neighbours(from.file)
-    const absolute = text.split("\n").filter((line) => /^from (\w+)/.exec(line)?.[1] === own[0]).length
-    const isRelative = count(text, /^from \./gm) > absolute
-    return isRelative ? ".".repeat(own.length - shared) + dotted(other.slice(shared)) : dotted(other)
+    const sources = [...(await this.neighbours(from.file, /^(?!.*test)/)).matchAll(/^from (\w*)/gm)].map(
+      ([, name]) => name,
+    )
+    const votes = (first: string | undefined): number => sources.filter((name) => name === first).length
+    return votes("") > votes(packages[0])
+      ? ".".repeat(packages.length - shared + 1) + dotted(other.slice(shared))
+      : dotted(other)
   }
 }
+
+export const dotted = (names: string[]): string => names.filter((name) => name !== "__init__").join(".")
 
 /** A Python module's packages, then its own name. */
 export function modulePath({ file, root = "" }: Place): string[] {

@@ -14,13 +14,14 @@ import {
   type Use,
   type WitType,
 } from "../wit/syntax.ts"
-import { appended, type Declaration, type Dialect, stubMessage, withLineEndsOf } from "./dialect.ts"
+import { appended, type Declaration, type Dialect, importStatements, stubMessage, withLineEndsOf } from "./dialect.ts"
 import { statementsOf } from "./statements.ts"
 
 export const KEYWORD =
   /^(False|None|True|and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while|with|yield)$/
-/** These would hide what the annotations and stubs refer to. */
-const NEEDED = /^(bool|bytes|dataclass|dict|float|int|list|self|str|tuple|Enum|Flag|NotImplementedError)$/
+/** These would hide what annotations and stubs refer to, or pass for a loose type. */
+const NEEDED =
+  /^(bool|bytes|dataclass|dict|float|int|list|self|staticmethod|str|tuple|Any|Enum|Flag|Never|NoReturn|NotImplementedError|Unknown)$/
 const HELPERS = { dataclass: "dataclasses", Enum: "enum", Flag: "enum" }
 
 const unreserved = (name: string): string => (KEYWORD.test(name) || NEEDED.test(name) ? `${name}_` : name)
@@ -122,14 +123,20 @@ function declarationsOf({ api }: Binding, isStub: boolean): Declaration[] {
   return [...types, ...functions]
 }
 
-function importsOf({ api, specifiers }: Binding, needs: Binding[]): Declaration[] {
-  const imported = ({ from, name, as, isExported }: Use): Declaration => ({
+type Import = Declaration & { from: string }
+
+function importsOf({ api, specifiers }: Binding, needs: Binding[]): Import[] {
+  const imported = ({ from, name, as, isExported }: Use): Import => ({
     symbol: typeName(as),
+    from: specifiers[from] ?? from,
     // "X as X" tells linters that the name is here to be exported.
-    text: `from ${specifiers[from]} import ${typeName(name)}${isExported || as !== name ? ` as ${typeName(as)}` : ""}`,
+    text: `${typeName(name)}${isExported || as !== name ? ` as ${typeName(as)}` : ""}`,
   })
   return api.uses.flatMap((use) => [use, ...(use.isExported ? caseUses(use, needs) : [])]).map(imported)
 }
+
+const importLines = (imports: Import[]): string[] =>
+  importStatements(imports, (names, from) => `from ${from} import ${names}`)
 
 /** The classes of a variant's cases go wherever the variant is exported. */
 export function caseUses(use: Use, needs: Binding[]): Use[] {
@@ -161,9 +168,8 @@ export const python: Dialect = {
   projectionFile: "projection.pyi",
   projection(binding, needs) {
     const declarations = declarationsOf(binding, false)
-    return [...helpersOf(declarations), ...importsOf(binding, needs), ...declarations]
-      .map(({ text }) => text)
-      .join("\n")
+    const imports = importLines([...helpersOf(declarations), ...importsOf(binding, needs)])
+    return [...imports, ...declarations.map(({ text }) => text)].join("\n")
   },
   symbols: (binding, needs) =>
     [...importsOf(binding, needs), ...declarationsOf(binding, false)].map(({ symbol }) => symbol),
@@ -176,13 +182,13 @@ export const python: Dialect = {
     const isMissing = ({ symbol }: Declaration): boolean => !present.has(symbol)
     const missing = declarationsOf(binding, true).filter(isMissing)
     const imports = [...helpersOf(missing), ...importsOf(binding, needs)].filter(isMissing)
-    const textOf = ({ text }: Declaration): string => text
-    return appended(withImports(existing, imports.map(textOf)), missing.map(textOf), "\n\n\n")
+    const blocks = missing.map(({ text }) => text)
+    return appended(withImports(existing, importLines(imports)), blocks, "\n\n\n")
   },
 }
 
-function helpersOf(declarations: Declaration[]): Declaration[] {
+function helpersOf(declarations: Declaration[]): Import[] {
   return Object.entries(HELPERS)
     .filter(([symbol]) => declarations.some(({ text }) => new RegExp(`^(@|class \\w+\\()${symbol}\\b`).test(text)))
-    .map(([symbol, module]) => ({ symbol, text: `from ${module} import ${symbol}` }))
+    .map(([symbol, from]) => ({ symbol, from, text: symbol }))
 }

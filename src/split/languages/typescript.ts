@@ -11,15 +11,20 @@ import {
   type Use,
   type WitType,
 } from "../wit/syntax.ts"
-import { appended, type Declaration, type Dialect, stubMessage } from "./dialect.ts"
+import { appended, type Declaration, type Dialect, importStatements, stubMessage } from "./dialect.ts"
 import { statementsOf } from "./statements.ts"
 
 const RESERVED =
-  /^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield|Error|Map|Promise|Record|Set|Uint8Array)$/
+  /^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield)$/
+/** Names that a stub or a module system needs, or that JSDoc reads as a built-in type. */
+const NEEDED =
+  /^(exports|module|require|then|Boolean|Error|Function|Map|Null|Number|Object|Promise|Record|String|Uint8Array|Undefined|Void)$/
 
-const unreserved = (name: string): string => (RESERVED.test(name) ? `${name}_` : name)
+const unreserved = (name: string): string => (RESERVED.test(name) || NEEDED.test(name) ? `${name}_` : name)
 export const valueName = (name: string): string => unreserved(camel(name))
 export const typeName = (name: string): string => unreserved(pascal(name))
+export const methodName = ({ name, role }: Func): string =>
+  role === "constructor" ? role : camel(name).replace(/^(constructor|prototype)$/, "$1_")
 
 /** How a declared type is referred to. */
 type Refer = (name: string) => string
@@ -103,15 +108,26 @@ function functionText(func: Func, form: Form, keywords: string, name: string): s
   return commented(func.docs, [...types, ...tags], `${head}(${params.map(({ name }) => name).join(", ")})${body}`)
 }
 
-function useText({ from, name, as, isExported }: Use, { specifiers }: Binding, form: Form): string {
-  const specifier = JSON.stringify(specifiers[from] ?? from)
-  if (form === "javascript") return `/** @typedef {import(${specifier}).${typeName(name)}} ${typeName(as)} */`
-  const imported = `import type { ${typeName(name)}${as === name ? "" : ` as ${typeName(as)}`} } from ${specifier}`
-  return isExported ? `${imported}\nexport type { ${typeName(as)} }` : imported
+function importLines(uses: Use[], { specifiers }: Binding, form: Form): string[] {
+  const quoted = (from: string): string => JSON.stringify(specifiers[from] ?? from)
+  if (form === "javascript")
+    return uses.map(
+      ({ from, name, as }) => `/** @typedef {import(${quoted(from)}).${typeName(name)}} ${typeName(as)} */`,
+    )
+  const imports = uses.map(({ from, name, as }) => ({
+    symbol: typeName(as),
+    from,
+    text: `${typeName(name)}${as === name ? "" : ` as ${typeName(as)}`}`,
+  }))
+  const exported = uses.filter(({ isExported }) => isExported).map(({ as }) => typeName(as))
+  return [
+    ...importStatements(imports, (names, from) => `import type { ${names} } from ${quoted(from)}`),
+    ...(exported.length > 0 ? [`export type { ${exported.join(", ")} }`] : []),
+  ]
 }
 
 function declarationsOf(binding: Binding, form: Form): Declaration[] {
-  const { uses, types, functions } = binding.api
+  const { types, functions } = binding.api
   const isRequired = form === "javascript" && binding.isCommonJs
   const value = (symbol: string, write: (prefix: string) => string): Declaration => ({
     symbol,
@@ -121,7 +137,7 @@ function declarationsOf(binding: Binding, form: Form): Declaration[] {
     const symbol = typeName(def.name)
     if (def.kind === "resource") {
       const methods = def.methods.map((method) =>
-        functionText(method, form, method.role === "static" ? "static async " : "async ", camel(method.name)),
+        functionText(method, form, method.role === "static" ? "static async " : "async ", methodName(method)),
       )
       const body = indent(methods.join(form === "declared" ? "\n" : "\n\n"))
       return value(symbol, (prefix) => commented(def.docs, [], `${prefix}class ${symbol} {\n${body}\n}`))
@@ -133,7 +149,6 @@ function declarationsOf(binding: Binding, form: Form): Declaration[] {
     return { symbol, text }
   }
   return [
-    ...uses.map((use) => ({ symbol: typeName(use.as), text: useText(use, binding, form) })),
     ...types.map(definition),
     ...functions.map((func) =>
       value(valueName(func.name), (prefix) =>
@@ -159,10 +174,14 @@ export const typescript: Dialect = {
   fence: "ts",
   projectionFile: "projection.d.ts",
   projection: (binding) =>
-    declarationsOf(binding, "declared")
-      .map(({ text }) => text)
-      .join("\n"),
-  symbols: (binding) => declarationsOf(binding, "declared").map(({ symbol }) => symbol),
+    [
+      ...importLines(binding.api.uses, binding, "declared"),
+      ...declarationsOf(binding, "declared").map(({ text }) => text),
+    ].join("\n"),
+  symbols: (binding) => [
+    ...binding.api.uses.map(({ as }) => typeName(as)),
+    ...declarationsOf(binding, "declared").map(({ symbol }) => symbol),
+  ],
   importLine({ specifiers, isCommonJs }, { api }) {
     const classes = api.types.filter(({ kind }) => kind === "resource").map(({ name }) => typeName(name))
     const names = [...classes, ...api.functions.map(({ name }) => valueName(name))].join(", ")
@@ -174,6 +193,8 @@ export const typescript: Dialect = {
     const present = namesIn(existing)
     const form = binding.language === "javascript" ? "javascript" : "typescript"
     const blocks = declarationsOf(binding, form).flatMap(({ symbol, text }) => (present.has(symbol) ? [] : [text]))
+    const uses = binding.api.uses.filter(({ as }) => !present.has(typeName(as)))
+    if (uses.length > 0) blocks.unshift(importLines(uses, binding, form).join("\n"))
     // Without an export, a file of type comments would be a script, whose types cannot be imported.
     if (form === "javascript" && !existing.trim() && !blocks.some((text) => /^(export |module\.)/m.test(text)))
       blocks.push(binding.isCommonJs ? "module.exports = {}" : "export {}")

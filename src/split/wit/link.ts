@@ -26,6 +26,10 @@ const SYNONYMS = new Map(
 const declares = (api: Interface, name: string): boolean => api.types.some((def) => def.name === name)
 const knows = (api: Interface, name: string): boolean => declares(api, name) || api.uses.some(({ as }) => as === name)
 
+/** WIT's `use` is for types only, but one that names a function plainly means an import. */
+export const isCall = (use: Use, all: Interface[]): boolean =>
+  all.some(({ name, functions }) => name === use.from && functions.some((func) => func.name === use.name))
+
 /** Gives each name in `api` its meaning, in place: a built-in type, its own, or another interface's. */
 export function link(api: Interface, all: Interface[]): Misuse[] {
   const misuses: Misuse[] = []
@@ -45,11 +49,8 @@ export function link(api: Interface, all: Interface[]): Misuse[] {
   for (const use of api.uses) {
     const source = all.find(({ name }) => name === use.from)
     if (!source) misuses.push({ word: use.from, message: `There is no interface \`${use.from}\` to use.` })
-    else if (!knows(source, use.name))
-      misuses.push({
-        word: use.name,
-        message: `\`${use.from}\` has no type \`${use.name}\`. \`use\` is for types only: to call a function, list its interface in the part's imports.`,
-      })
+    else if (!knows(source, use.name) && !isCall(use, all))
+      misuses.push({ word: use.name, message: `\`${use.from}\` has no type \`${use.name}\`. Declare it there.` })
   }
   return misuses
 }

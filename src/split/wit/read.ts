@@ -34,8 +34,11 @@ export function readInterfaces(source: string): { interfaces: Interface[]; fault
 }
 
 function skipBlock(tokens: Tokens): void {
-  while (tokens.peek() && !tokens.take("{")) tokens.next()
-  tokens.until("}", () => (tokens.peek() === "{" ? skipBlock(tokens) : tokens.next()))
+  for (let depth = 0; tokens.peek(); ) {
+    const text = tokens.next()
+    if (text === "{") depth++
+    if (text === "}" && --depth <= 0) return
+  }
 }
 
 function readInterface(tokens: Tokens): Interface {

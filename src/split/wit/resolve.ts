@@ -32,20 +32,22 @@ export async function resolveInterfaces(text: string, frozen: Interface[]): Prom
   const interfaces = written.filter((api) => !original(api))
   const all = [...frozen, ...interfaces]
   for (const api of written) {
-    const misuses = link(api, [api, ...all.filter(({ name }) => name !== api.name)])
     const before = original(api)
-    if (before && !repeats(api, before))
-      faults.push(`The interface \`${api.name}\` is frozen and cannot change. Leave it out: luff supplies it.`)
-    else if (interfaces.find(({ name }) => name === api.name) !== api && !before)
+    if (before) {
+      if (!repeats(api, before))
+        faults.push(`The interface \`${api.name}\` is frozen and cannot change. Leave it out: luff supplies it.`)
+    } else if (interfaces.find(({ name }) => name === api.name) !== api)
       faults.push(`There are two interfaces named \`${api.name}\`. Merge them, or rename one.`)
-    else faults.push(...misuses.map((misuse) => locate(misuse, api, source)))
+    else faults.push(...link(api, all).map((misuse) => locate(misuse, api, source)))
   }
   if (faults.length > 0) return { interfaces, faults }
   for (const api of interfaces) {
     // Alone, so that each interface gives its own first fault.
     const others = api.uses.map(({ as }) => ({ kind: "resource" as const, name: as, methods: [], docs: [] }))
     const message = await worldFault(api.name, [], [{ ...api, uses: [], types: [...others, ...api.types] }])
-    if (message) faults.push(locate({ word: /`(?:.*\.)?(.*?)`/.exec(message)?.[1] ?? api.name, message }, api, source))
+    if (!message) continue
+    const word = /`(?:[^`]*\.)?([^`]*)`/.exec(message)?.[1] ?? /^invalid (map)/.exec(message)?.[1] ?? api.name
+    faults.push(locate({ word, message }, api, source))
   }
   return { interfaces, faults }
 }
@@ -67,6 +69,7 @@ export async function worldFault(name: string, imports: string[], all: Interface
 
 /** Whether all that `api` declares is in `frozen`, comments aside. */
 function repeats(api: Interface, frozen: Interface): boolean {
+  link({ ...api, uses: [...frozen.uses] }, [frozen])
   const linesOf = (one: Interface): string[] =>
     printInterface({ ...one, uses: [] })
       .split("\n")

@@ -9,7 +9,7 @@ interface Token {
 
 const TOKEN = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|->|=>|%?[A-Za-z_]\w*(?:-\w+)*|\n|\S/gu
 /** Fences, the package's name and feature gates. luff supplies what it needs of these. */
-const IGNORED = /^[ \t]*```.*|^[ \t]*package[ \t]+[\w:@./-]+;?|@(?:since|unstable|deprecated)\([^)\n]*\)/gm
+const IGNORED = /```(?:wit\b|\w+$)?|^[ \t]*package[ \t]+\w[\w:@./-]*;?|@(?:since|unstable|deprecated)\([^)\n]*\)/gm
 
 export class WitSlip extends Error {}
 
