@@ -1,4 +1,4 @@
-// Contracts need a WIT parser and two type checkers. Only the files that run are shipped, a tenth of their packages.
+// Contracts need a WIT parser and two type checkers. Only the files that run are shipped.
 import { cpSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 

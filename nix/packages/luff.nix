@@ -138,6 +138,9 @@ buildNpmPackage {
   installCheckPhase = ''
     runHook preInstallCheck
     $out/bin/luff --version | grep -F ${package.version}
+    ${lib.getExe nodejs} $out/lib/luff/dist/checkers/pyright/index.js --version
+    test -f $out/lib/luff/dist/checkers/typescript/typescript.cjs
+    test -f $out/lib/luff/dist/vendor/wasm-tools.core.wasm
     runHook postInstallCheck
   '';
 

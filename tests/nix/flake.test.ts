@@ -50,7 +50,7 @@ describe.runIf(has("nix"))("with Nix", () => {
       },
       ...{
         loader: { ".md": "empty" },
-        external: ["node-llama-cpp", "effect", "solid-js", "@opentui/*"],
+        external: ["node-llama-cpp", "typescript", "effect", "solid-js", "@opentui/*"],
         logLevel: "error",
       },
     })
@@ -72,7 +72,12 @@ describe.runIf(has("nix"))("with Nix", () => {
     ])
     expect(paths).not.toContain("node_modules/vitest")
 
-    expect(paths).toEqual(expect.arrayContaining([...imported, "node_modules/node-llama-cpp"]))
+    expect(paths).toEqual(
+      expect.arrayContaining([
+        ...imported,
+        ...["node-llama-cpp", "pyright", "typescript"].map((name) => `node_modules/${name}`),
+      ]),
+    )
   })
 
   test.runIf(has("systemd-analyze"))("systemd accepts the parser's unit and rates its exposure 2.0 or lower", () => {
