@@ -19,7 +19,7 @@ export class Terminal {
   /** Hears that the user has been asked something. */
   onAsk?: (about: Topic) => void
   private readonly attachment?: Attachment
-  private readonly isLive = process.stderr.isTTY && process.env.TERM !== "dumb"
+  readonly isLive = process.stderr.isTTY && process.env.TERM !== "dumb"
   private readonly interrupt: () => void
   private step = { text: "", detail: "", since: 0 }
   private timer?: NodeJS.Timeout
@@ -66,7 +66,6 @@ export class Terminal {
 
   /** Keeps several lines current, in place of the live line. They must be printable, and fewer than the terminal's. */
   pin(lines: () => string[]): void {
-    if (!this.isLive) return
     this.board = { lines }
     this.keepDrawing()
   }

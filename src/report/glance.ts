@@ -22,28 +22,31 @@ export interface Sight {
 }
 
 const SHOWN_STEPS = 4
-const FEWEST_TASKS = 3
+const FEWEST_TASKS = 5
 const NEARLY_USED = 0.8
 
-/** Each row is one line of printable text. The tasks give way until all fits. */
+/** Each row is one line of printable text. The tasks come last, and give way until all fits. */
 export function glance(sight: Sight, now: number, { columns, rows }: { columns: number; rows: number }): Row[] {
   const { state } = sight
   const { tasks, repairs, final } = reportOnTasks(state)
-  const above: Row[] = [
-    { text: heading(state), tone: lookOf(state.state).tone },
-    { text: state.plan?.title ?? state.request, tone: "plain" },
+  const steps = activity(sight, now)
+  // A step takes one row or two, and the tasks are not to jump with it.
+  const gap = Array<Row>(state.state === "running" && steps.length === 1 ? 2 : 1).fill({ text: "", tone: "plain" })
+  const above = [
+    heading(sight, tasks),
+    { text: state.plan?.title ?? state.request, tone: "plain" as const },
+    ...[...budget(sight, now, columns), ...checkpointAhead(state), ...steps],
   ]
-  const below = [...activity(sight, now), ...checkpointAhead(state), ...budget(sight, now, columns)]
-  const room = Math.max(FEWEST_TASKS, rows - above.length - below.length)
-  const all = [...above, ...taskRows([...tasks, ...repairs, ...(final ? [final] : [])], room), ...below]
-  return all.slice(0, Math.max(1, rows)).map((row) => fitted(row, columns))
+  const all = [...tasks, ...repairs, ...(final ? [final] : [])]
+  const isRoomy = all.length > 0 && rows - above.length - gap.length >= Math.min(all.length, FEWEST_TASKS)
+  const top = isRoomy ? [...above, ...gap] : above
+  return [...top, ...taskRows(all, rows - top.length)].slice(0, Math.max(1, rows)).map((row) => fitted(row, columns))
 }
 
 /** The same in one row, for where there is no room for more. */
 export function summary(sight: Sight, now: number, columns: number): Row {
-  const [first] = activity(sight, now)
-  const tone = sight.live.asking && first ? first.tone : lookOf(sight.state.state).tone
-  return fitted({ text: [heading(sight.state), first?.text].filter(Boolean).join(" · "), tone }, columns)
+  const { text, tone } = heading(sight, reportOnTasks(sight.state).tasks)
+  return fitted({ text: [text, activity(sight, now)[0]?.text].filter(Boolean).join(" · "), tone }, columns)
 }
 
 function fitted({ text, tone }: Row, columns: number): Row {
@@ -52,14 +55,18 @@ function fitted({ text, tone }: Row, columns: number): Row {
   return { text: margin + headline(line, Math.max(4, columns - margin.length)), tone }
 }
 
-function heading(state: RunState): string {
-  const tasks = reportOnTasks(state).tasks.filter(({ depth }) => depth === 0)
-  const count = tasks.length > 0 ? `, ${tasks.filter(isDone).length}/${tasks.length} done` : ""
-  return `luff run ${numberOf(state)}: ${state.state}${count}`
+function heading({ state, live }: Sight, tasks: TaskReport[]): Row {
+  const planned = tasks.filter(({ depth }) => depth === 0)
+  const count = planned.length > 0 ? `, ${planned.filter(isDone).length}/${planned.length} done` : ""
+  const waits = state.state === "running" && live.asking
+  return {
+    text: `luff run ${numberOf(state)}: ${waits ? "needs you" : state.state}${count}`,
+    tone: waits ? "warn" : lookOf(state.state).tone,
+  }
 }
 
 /** Tasks at work or in trouble stay, then those nearest to them. The others are counted, a row for each stretch. */
-export function taskRows(tasks: TaskReport[], room: number): Row[] {
+function taskRows(tasks: TaskReport[], room: number): Row[] {
   const urgency = ({ state }: TaskReport): number => ["split", "blocked", "failed", "stopped", "running"].indexOf(state)
   const atWork = tasks.findIndex(({ state }) => state === "running" || state === "stopped")
   const open = tasks.findIndex((task) => !isDone(task))
@@ -67,7 +74,7 @@ export function taskRows(tasks: TaskReport[], room: number): Row[] {
   const ranked = [...tasks.entries()]
     .sort(([a, one], [b, other]) => urgency(other) - urgency(one) || Math.abs(a - centre) - Math.abs(b - centre))
     .map(([, task]) => task)
-  for (let count = Math.min(room, tasks.length); ; count--) {
+  for (let count = Math.max(1, Math.min(room, tasks.length)); ; count--) {
     const rows = rowsWith(tasks, new Set(ranked.slice(0, count)))
     if (rows.length <= room || count <= 1) return rows
   }
@@ -91,7 +98,7 @@ function rowsWith(tasks: TaskReport[], shown: Set<TaskReport>): Row[] {
 
 function taskRow(task: TaskReport): Row {
   const { mark, tone } = lookOf(task.state)
-  return { text: `${"  ".repeat(task.depth)}${mark} ${labelOf(task)}`, tone }
+  return { text: `${"  ".repeat(task.depth)}${mark} ${labelOf(task).replaceAll("`", "")}`, tone }
 }
 
 function stretchRow(tasks: TaskReport[]): Row {
@@ -111,7 +118,7 @@ function activity({ state, live }: Sight, now: number): Row[] {
   const rows = steps
     .slice(0, SHOWN_STEPS)
     .flatMap(({ step, since, call }): Row[] => [
-      { text: `${clock(now - since)} ${describeStep(state, step)}`, tone: "plain" },
+      { text: `${clock(now - since)} · ${describeStep(state, step)}`, tone: "plain" },
       ...(call ? [{ text: `  ${describeCall(call)}`, tone: "muted" as const }] : []),
     ])
   return steps.length > SHOWN_STEPS
@@ -124,8 +131,8 @@ function checkpointAhead(state: RunState): Row[] {
   if (!due || isDone(state)) return []
   const iterations = iterationsOf(state)
   const last = iterations[due.iteration - 1]?.tasks.at(-1)
-  const when = due.iteration === iterations.length || !last ? "at the end" : `after task ${last}`
-  return [{ text: `${due.by === "user" ? "Your" : "Oracle"} checkpoint ${when}`, tone: "muted" }]
+  const when = due.iteration === iterations.length || !last ? "at the end" : `after ${last}`
+  return [{ text: `Next checkpoint: ${due.by === "user" ? "you" : "Oracle"}, ${when}`, tone: "muted" }]
 }
 
 function budget({ state, live }: Sight, now: number, columns: number): Row[] {

@@ -10,6 +10,11 @@ const MOST = { tasks: 150, edges: 300 }
 const BOX = { width: 196, height: 46, characters: 26 }
 const PAGE_WIDTH = 1200
 
+interface Point {
+  x: number
+  y: number
+}
+
 interface Edge {
   from: string
   to: string
@@ -24,11 +29,9 @@ export function drawGraph(tasks: TaskReport[]): Html | undefined {
   const widthOf = (graph: Graph): number => Math.max(PAGE_WIDTH, graph.graph().width)
   const graph = widthOf(across) <= widthOf(down) ? across : down
   const { width, height } = graph.graph()
-  const lines = edges.map(({ from, to, kind }) => {
-    const points: { x: number; y: number }[] = graph.edge(from, to).points
-    const path = points.map(({ x, y }) => `${Math.round(x)},${Math.round(y)}`).join(" ")
-    return html`<polyline class="${kind}" points="${path}" marker-end="url(#arrow)"/>`
-  })
+  const lines = edges.map(
+    (edge) => html`<path class="${edge.kind}" d="${curveOf(graph, edge, graph === across)}" marker-end="url(#arrow)"/>`,
+  )
   return html`<div class="scroll figure"><svg class="graph" width="${width}" height="${height}" role="group" aria-label="The task graph">
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0,0 8,4 0,8z"/></marker>
 ${lines}${tasks.map((task) => drawBox(task, graph.node(task.id)))}</svg></div>
@@ -48,15 +51,32 @@ function edgesOf(tasks: TaskReport[]): Edge[] {
 }
 
 function laidOut(tasks: TaskReport[], edges: Edge[], rankdir: "LR" | "TB"): Graph {
-  const graph = new Graph().setGraph({ rankdir, nodesep: 14, ranksep: 36, marginx: 2, marginy: 2 })
+  const graph = new Graph().setGraph({ rankdir, nodesep: 14, ranksep: 44, marginx: 2, marginy: 2 })
   for (const { id } of tasks) graph.setNode(id, { width: BOX.width, height: BOX.height })
-  for (const { from, to } of edges) graph.setEdge(from, to, {})
+  // The layout puts the later of two equal edges first.
+  for (const { from, to } of edges.toReversed()) graph.setEdge(from, to, {})
   layout(graph)
   return graph
 }
 
+/** From the middle of one box's side to the other's, through the gaps that the layout has left on the way. */
+function curveOf(graph: Graph, { from, to }: Edge, isAcross: boolean): string {
+  const side = ({ x, y }: Point, sign: number): Point =>
+    isAcross ? { x: x + (sign * BOX.width) / 2, y } : { x, y: y + (sign * BOX.height) / 2 }
+  const gaps: Point[] = graph.edge(from, to).points.slice(1, -1)
+  const points = [side(graph.node(from), 1), ...(gaps.length > 1 ? gaps : []), side(graph.node(to), -1)]
+  return points
+    .map(({ x, y }, index) => {
+      const last = points[index - 1]
+      if (!last) return `M${x},${y}`
+      const [midX, midY] = [(last.x + x) / 2, (last.y + y) / 2]
+      return `C${isAcross ? `${midX},${last.y} ${midX},${y}` : `${last.x},${midY} ${x},${midY}`} ${x},${y}`
+    })
+    .join("")
+}
+
 /** Each box is a drawing of its own, which clips a title that is wider than its letters suggest. */
-function drawBox(task: TaskReport, { x, y }: { x: number; y: number }): Html {
+function drawBox(task: TaskReport, { x, y }: Point): Html {
   const { mark, tone } = lookOf(task.state)
   const { width, height, characters } = BOX
   return html`<a href="#task-${task.id}" class="${tone}"><title>${headline(labelOf(task), 200)}</title>

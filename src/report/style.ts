@@ -67,7 +67,7 @@ rect { fill: var(--tone) }
 .graph rect { fill: color-mix(in srgb, var(--tone) 8%, var(--card)); stroke: var(--tone) }
 .graph text { fill: var(--tone); font-size: 12px }
 .graph .name { fill: var(--text); font-size: 13px }
-.graph polyline { fill: none; stroke: var(--muted); stroke-width: 1.2; stroke-linejoin: round }
+.graph > path { fill: none; stroke: var(--muted); stroke-width: 1.2 }
 .graph .part { stroke-dasharray: 4 3 }
 .graph marker { fill: var(--muted) }
 .lanes { display: grid; grid-template-columns: max-content 1fr; gap: 4px 14px; align-items: center; min-width: 480px; font-size: 13px }

@@ -12,7 +12,7 @@ import { type DiffSources, drawDiff } from "./diff.ts"
 import { type Html, html, list, prose } from "./html.ts"
 import { brief, isDone, labelOf, lookOf } from "./words.ts"
 
-const OUTPUT_LINES = { passed: 15, failed: 60 }
+const OUTPUT_LINES = 200
 const REASON_CHARS = 2000
 
 /** Of a task's room on the page. */
@@ -69,7 +69,7 @@ function drawProof(task: TaskReport, state: RunState, allowance: Allowance): Htm
   const { verdict, notes, reason } = task
   const runs = isDone(task)
     ? task.checks.map((check) => drawCheck(check, state, allowance))
-    : latestRuns(task, state).map(([label, evidence]) => drawEvidence(label, evidence, allowance, true))
+    : latestRuns(task, state).map(([label, evidence]) => drawEvidence(label, evidence, allowance))
   const audit =
     verdict &&
     html`<h4>Audit</h4><p class="${accepts(verdict) ? "good" : "bad"}">${describeVerdict(verdict)}</p>${list(verdict.findings.map(drawReason))}`
@@ -84,7 +84,7 @@ ${summary && html`<h4>The builder's own words, which prove nothing</h4><p class=
 
 function drawCheck({ evidence, redEvidence = "", red }: CheckReport, state: RunState, allowance: Allowance): Html {
   const [before, after] = [state.evidence.get(redEvidence), state.evidence.get(evidence)]
-  return html`${before && drawEvidence("Before", before, allowance, true)}${after && drawEvidence(before ? "After" : "Passes", after, allowance, Boolean(before))}
+  return html`${before && drawEvidence("Before", before, allowance)}${after && drawEvidence(before ? "After" : "Passes", after, allowance)}
 ${red && red !== "tests" && html`<p class="muted">It ${RED_WORDS[red]}.</p>`}`
 }
 
@@ -105,12 +105,13 @@ function latestRuns({ id, work }: TaskReport, state: RunState): [label: string, 
   ]
 }
 
-function drawEvidence(label: string, evidence: Evidence, allowance: Allowance, isOpen: boolean): Html {
+/** A pass says all in its counts, so its output is folded. */
+function drawEvidence(label: string, evidence: Evidence, allowance: Allowance): Html {
   const { kind, command, commit, variant, exit, timedOut, flaky, ms, output } = evidence
   const isGreen = passed(evidence)
   const all = output ? output.split("\n") : []
   // A runner sums up at the end.
-  const lines = allowance.take(all.toReversed(), OUTPUT_LINES[isGreen ? "passed" : "failed"]).reverse()
+  const lines = allowance.take(all.toReversed(), OUTPUT_LINES).reverse()
   const facts = [
     timedOut ? "timed out" : `exit status ${exit}`,
     flaky && "flaky",
@@ -118,7 +119,7 @@ function drawEvidence(label: string, evidence: Evidence, allowance: Allowance, i
     duration(ms),
   ]
   const left = all.length - lines.length
-  return html`<details class="evidence ${isGreen ? "green" : "red"}"${isOpen && html` open`}>
+  return html`<details class="evidence ${isGreen ? "green" : "red"}"${!isGreen && html` open`}>
 <summary><b>${isGreen ? "✓" : "✗"} ${label}</b> ${kind === "hidden" ? command : html`<code>${clip(command, 400)}</code>`}
 <small>${describeCounts(evidence)} · ${facts.filter(Boolean).join(" · ")}</small></summary>
 ${left > 0 && html`<p class="cut">${plural(left, "earlier line")} left out. <code>luff evidence</code> names the full log.</p>`}

@@ -23,8 +23,10 @@ export async function watch(flags: Flags, name?: string): Status {
   const { state, live } = follower
   const sayWhatWaits = (): void => live.asking && terminal.say(`${WAITS_FOR[live.asking]}, where the run was started.`)
   if (state.state === "running" && follower.isOwned()) {
-    terminal.say(`Run ${id}: ${describeMetrics(await measure(state, repository.git))}`)
-    terminal.pin(() => board(follower))
+    if (terminal.isLive) {
+      terminal.say(`Watching run ${id}. Ctrl-C leaves it running.`)
+      terminal.pin(() => board(follower))
+    } else terminal.say(`Run ${id}: ${describeMetrics(await measure(state, repository.git))}`)
     if (live.asking) sayWhatWaits()
     else for (const { step } of live.steps.values()) showProgress(terminal, state, step)
   }

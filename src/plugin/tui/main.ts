@@ -12,7 +12,7 @@ const LOOK_MS = 500
 const TOAST_MS = 10_000
 
 /** The width inside OpenCode's sidebar, and the rows that its own parts take. */
-const SIDEBAR = { columns: 37, ownRows: 14, mostRows: 30 }
+const SIDEBAR = { columns: 37, ownRows: 22, mostRows: 30 }
 const OTHER_RUNS = 3
 
 const VARIANTS: Partial<Record<Tone, ToastVariant>> = { good: "success", bad: "error" }

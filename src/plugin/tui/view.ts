@@ -12,7 +12,8 @@ export function drawRows(ctx: Context, rows: () => Row[], layout: object = {}): 
       get fg() {
         return colourOf(ctx, row().tone)
       },
-      children: () => row().text,
+      // An empty text has no height.
+      children: () => row().text || " ",
     })
   const lines = (): unknown =>
     jsx(Index<Row>, {
