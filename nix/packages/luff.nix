@@ -131,6 +131,11 @@ buildNpmPackage {
     makeWrapper ${lib.getExe nodejs} $out/bin/luff \
       --add-flags $out/lib/luff/dist/cli/main.js \
       --suffix PATH : ${lib.makeBinPath programs}
+
+    mkdir -p $out/share/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
+    $out/bin/luff completions bash > $out/share/bash-completion/completions/luff
+    $out/bin/luff completions zsh > $out/share/zsh/site-functions/_luff
+    $out/bin/luff completions fish > $out/share/fish/vendor_completions.d/luff.fish
     runHook postInstall
   '';
 

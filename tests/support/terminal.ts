@@ -6,10 +6,14 @@ import { LUFF } from "./project.ts"
 
 /** Runs luff in a real terminal, on a tmux server of its own. */
 export function openTerminal(project, args, env = {}) {
+  return openProgram(project, [process.execPath, LUFF, ...args], env)
+}
+
+export function openProgram(project, argv, env = {}) {
   const options = { cwd: project.dir, env: { ...project.env, ...env }, encoding: "utf8" }
   const socket = join(project.root, `tmux-${crypto.randomUUID().slice(0, 8)}`)
   const tmux = (...words) => execFileSync("tmux", ["-S", socket, ...words], options)
-  const command = [process.execPath, LUFF, ...args].map(shellQuote).join(" ")
+  const command = argv.map(shellQuote).join(" ")
   tmux("new-session", "-d", "-x", "140", "-y", "50", `${command}; echo "luff exited with $?"; sleep 120`)
   onTestFinished(() => tmux("kill-server"))
 
@@ -29,5 +33,6 @@ export function openTerminal(project, args, env = {}) {
     type(text)
     press("Enter")
   }
-  return { screen, shows, type, press, answer }
+  const resize = (columns, rows) => tmux("resize-window", "-x", String(columns), "-y", String(rows))
+  return { resize, screen, shows, type, press, answer }
 }

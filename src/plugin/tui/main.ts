@@ -2,17 +2,18 @@ import type { Context, ToastVariant } from "@opencode/plugin/tui/context"
 import type { Definition } from "@opencode/plugin/tui/plugin"
 import { createSignal, onCleanup } from "solid-js"
 import { findRepository } from "../../git/repository.ts"
-import { PLUGIN_ID } from "../../hosts/opencode/protocol.ts"
+import { LUFF_RPC, PLUGIN_ID } from "../../hosts/opencode/protocol.ts"
 import { glance, type Row, summary } from "../../report/glance.ts"
 import { Lookout } from "../../report/lookout.ts"
 import { lookOf, type Tone } from "../../report/words.ts"
+import { printable } from "../../system/text.ts"
 import { drawRows } from "./view.ts"
 
 const LOOK_MS = 500
-const TOAST_MS = 10_000
+const TOAST_MS = 6000
 
 /** The width inside OpenCode's sidebar, and the rows that its own parts take. */
-const SIDEBAR = { columns: 37, ownRows: 22, mostRows: 30 }
+const SIDEBAR = { columns: 37, ownRows: 25, mostRows: 30 }
 const OTHER_RUNS = 3
 
 const VARIANTS: Partial<Record<Tone, ToastVariant>> = { good: "success", bad: "error" }
@@ -55,7 +56,14 @@ const plugin: Definition = {
     }
     // Nothing is read until the TUI is up. A fault takes the rows away, since stale ones would mislead.
     const timer = setInterval(() => look().catch(() => show({ sidebar: [], line: [] })), LOOK_MS)
-    return () => clearInterval(timer)
+    const stopListening = ctx.client.rpc(LUFF_RPC).events.on("waiting", ({ data }) => {
+      const { sessionID, reason } = data as { sessionID: string; reason?: string }
+      if (reason) ctx.ui.toast.show({ sessionID, message: printable(reason), variant: "info", duration: TOAST_MS })
+    })
+    return () => {
+      clearInterval(timer)
+      stopListening()
+    }
   },
 }
 
