@@ -9,7 +9,8 @@ function copy(from, to, pattern) {
 }
 
 export function copyCheckers() {
-  // The bundled parser looks for these in ../vendor.
+  // The bundled parser starts a thread from a file beside it, and looks for its WebAssembly in ../vendor.
+  copy("@bytecodealliance/preview2-shim/dist/io", "cli", /^worker-thread\.bundle\.js$/)
   copy("@bytecodealliance/jco-transpile/vendor", "vendor", /^wasm-tools\.core\d*\.wasm$/)
   copy("@bytecodealliance/jco-transpile", "vendor", /^LICENSE/)
 
