@@ -13,6 +13,7 @@ import { repairInAClone } from "./repair.ts"
 import { type Settings, type SettingsLayer, settingsSchema } from "./schema.ts"
 import type { CloneRules } from "./values.ts"
 import { webInAClone } from "./web.ts"
+import { worktreesInAClone } from "./worktrees.ts"
 
 export interface SettingsSources {
   repository?: Repository
@@ -43,6 +44,7 @@ export const SAFE_IN_A_CLONE: CloneRules<SettingsLayer> = {
   ...memoryInAClone,
   ...economyInAClone,
   ...repairInAClone,
+  ...worktreesInAClone,
   ...agentCliInAClone,
   ...crewInAClone,
 }

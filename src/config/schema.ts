@@ -10,6 +10,7 @@ import { notifySettings } from "./notify.ts"
 import { repairSettings } from "./repair.ts"
 import { count, name, url } from "./values.ts"
 import { webSettings } from "./web.ts"
+import { worktreeSettings } from "./worktrees.ts"
 
 export const TIERS = ["frontier", "strong", "balanced", "economy"] as const
 export type Tier = (typeof TIERS)[number]
@@ -96,6 +97,7 @@ export const settingsSchema = z.strictObject({
   ...memorySettings,
   ...economySettings,
   ...repairSettings,
+  ...worktreeSettings,
   ...agentCliSettings,
   ...crewSettings,
   ...notifySettings,

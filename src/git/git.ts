@@ -18,18 +18,29 @@ const SETTINGS = [
   "maintenance.auto=false",
   "submodule.recurse=false",
   "rerere.enabled=false",
+  // Many workers move and delete refs at once, and Git would give up after a second or less.
+  "core.packedRefsTimeout=20000",
+  "core.filesRefLockTimeout=5000",
 ]
+
+/** The tree of each commit, by its hash. That is the same in every repository, for ever. */
+const trees = new Map<string, string>()
+
+export function isHash(revision: string): boolean {
+  return /^([\da-f]{40}|[\da-f]{64})$/.test(revision)
+}
 
 /** Git in one directory. It takes no optional lock, so reading never rewrites the user's index. */
 export class Git {
   constructor(
     readonly cwd: string,
     readonly env: NodeJS.ProcessEnv = {},
+    private readonly settings: string[] = [],
   ) {}
 
   async attempt(args: string[], options: GitOptions = {}): Promise<Captured> {
     const env = { ...without(process.env, GIT_LOCATION), GIT_OPTIONAL_LOCKS: "0", ...this.env, ...options.env }
-    const settings = options.hooks ? SETTINGS : [...SETTINGS, "core.hooksPath=/dev/null"]
+    const settings = [...SETTINGS, ...this.settings, ...(options.hooks ? [] : ["core.hooksPath=/dev/null"])]
     try {
       return await capture("git", ["-C", this.cwd, ...settings.flatMap((each) => ["-c", each]), ...args], {
         env,
@@ -71,12 +82,16 @@ export class Git {
     return this.maybe(["rev-parse", "--quiet", "--verify", revision])
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.run(["rev-parse", `${commit}^{tree}`])
+  async treeOf(commit: string): Promise<string> {
+    const tree = trees.get(commit) ?? (await this.run(["rev-parse", `${commit}^{tree}`]))
+    if (isHash(commit)) trees.set(commit, tree)
+    return tree
   }
 
-  commitTree(tree: string, parent: string, message: string): Promise<string> {
-    return this.run(["commit-tree", "--no-gpg-sign", "-p", parent, tree], { input: message })
+  async commitTree(tree: string, parent: string, message: string): Promise<string> {
+    const commit = await this.run(["commit-tree", "--no-gpg-sign", "-p", parent, tree], { input: message })
+    if (isHash(tree)) trees.set(commit, tree)
+    return commit
   }
 
   /** Compare-and-swap. `from` is undefined for a new ref. Repeating a move that was made changes nothing. */
@@ -88,6 +103,6 @@ export class Git {
 
   /** Points one of luff's own refs at a commit. Its reflog keeps what it held before. */
   async keep(ref: string, commit: string, reason: string): Promise<void> {
-    await this.moveRef(ref, await this.resolve(ref), commit, reason)
+    await this.run(["update-ref", "--create-reflog", "-m", `luff: ${reason}`, ref, commit])
   }
 }

@@ -19,13 +19,13 @@ export async function fillSubmodules(source: Git, commit: string, target: string
   if (!existsSync(join(target, ".gitmodules"))) return
   for (const submodule of await submodulesAt(source, commit)) {
     const [clone, folder] = [new Git(join(source.cwd, submodule.path)), join(target, submodule.path)]
+    removeFolder(folder)
+    mkdirSync(folder)
     if (!existsSync(join(clone.cwd, ".git"))) continue
     if (!(await clone.resolve(`${submodule.commit}^{commit}`)))
       throw new LuffError(
         `The submodule ${submodule.path} lacks commit ${submodule.commit}. Get it: git submodule update --init --recursive`,
       )
-    removeFolder(folder)
-    mkdirSync(folder)
     const index = { env: { GIT_INDEX_FILE: `${target}.submodule-index` } }
     await clone.run(["read-tree", submodule.commit], index)
     await clone.run(["checkout-index", "--all", `--prefix=${folder}/`], index)

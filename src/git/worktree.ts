@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs"
-import { basename, dirname, join } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import { LuffError } from "../system/errors.ts"
 import { readText, removeFolder, writeAtomically } from "../system/files.ts"
-import { capture } from "../system/process.ts"
-import { createQueue } from "../system/queue.ts"
 import { Git, type GitOptions } from "./git.ts"
+import { addWorktree, removeWorktree } from "./registry.ts"
 import type { Repository } from "./repository.ts"
+import { literalPattern, scrub } from "./scrub.ts"
 import { fillSubmodules, submodulesAt } from "./submodules.ts"
 
 /** Made by running a project, and never part of a change, even where nobody wrote a .gitignore. */
@@ -28,8 +28,17 @@ const UNTRACKED = [
 ]
 const EXCLUDE_FILE = "luff-exclude"
 
-// Git reads every worktree's files while it adds or removes one, and fails on one that is half made.
-const inTurn = createQueue()
+/** The user's settings may let Git overlook a changed file, leave files out, or start a daemon for each tree. */
+const SETTINGS = [
+  "core.trustctime=true",
+  "core.checkStat=default",
+  "core.ignoreStat=false",
+  "core.fsmonitor=",
+  "core.untrackedCache=false",
+  "core.splitIndex=false",
+  "core.sparseCheckout=false",
+  "checkout.workers=0",
+]
 
 export class ConflictError extends LuffError {
   constructor(readonly paths: string[]) {
@@ -48,60 +57,64 @@ export async function stageAll(git: Git, excludes: string[], options: GitOptions
 /** A detached worktree that belongs to luff. */
 export class Worktree {
   readonly git: Git
+  /** Known once this object has made the tree: what its .git file says, and what was last checked out. */
+  private made?: { pointer?: string; commit: string }
 
+  /** A tree that is there already, or that the first `reset` makes. */
   constructor(
     private readonly repository: Repository,
     readonly path: string,
   ) {
     // If the tree's .git file is gone, Git must fail, not find a repository further up.
-    this.git = new Git(path, { ...repository.git.env, GIT_CEILING_DIRECTORIES: dirname(path) })
+    this.git = new Git(path, { ...repository.git.env, GIT_CEILING_DIRECTORIES: dirname(path) }, SETTINGS)
+  }
+
+  /** A tree to be, under its real path. */
+  static at(repository: Repository, path: string): Worktree {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    return new Worktree(repository, join(realpathSync(dirname(path)), basename(path)))
   }
 
   static async create(repository: Repository, path: string, commit: string): Promise<Worktree> {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-    const tree = new Worktree(repository, join(realpathSync(dirname(path)), basename(path)))
-    const add = [
-      "-c",
-      "core.sparseCheckout=false",
-      "worktree",
-      "add",
-      "--force",
-      "--detach",
-      "--no-checkout",
-      tree.path,
-      commit,
-    ]
-    await inTurn(() => repository.git.run(add))
-    await tree.git.run(["-c", "checkout.workers=0", "reset", "--quiet", "--hard"])
-    await fillSubmodules(repository.git, commit, tree.path)
+    const tree = Worktree.at(repository, path)
+    await tree.reset(commit)
     return tree
   }
 
-  /** Leaves exactly the commit's files, with nothing untracked or ignored beside them. */
-  async reset(commit: string): Promise<void> {
-    await this.git.run(["checkout", "--quiet", "--force", "--detach", commit])
-    await this.git.run(["clean", "-ffdxq"])
+  /** Leaves exactly the commit's files, with nothing beside them but the `spared` paths, which the caller answers for. */
+  async reset(commit: string, spared: string[] = []): Promise<void> {
+    const { made } = this
+    const isSound = made && made.pointer === this.pointer() && (await scrub(this.git, made.commit, commit, spared))
+    if (!isSound) {
+      if (made || existsSync(this.path)) await this.remove()
+      await addWorktree(this.repository, this.path, commit)
+      await this.git.run(["reset", "--quiet", "--hard"])
+    }
+    this.made = { pointer: this.pointer(), commit }
     await fillSubmodules(this.repository.git, commit, this.path)
   }
 
-  /** Notes what set-up left behind, so that no snapshot takes it for work. Then lays earlier work over the tree. */
-  async markReady(work: string | undefined, neverCommitted: string[]): Promise<void> {
-    const leftovers = await this.git.list([
-      "ls-files",
-      "-z",
-      "--others",
-      "--exclude-standard",
-      "--directory",
-      "--no-empty-directory",
-    ])
-    const patterns = [...leftovers, ...neverCommitted].map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`)
-    if (work || (await this.git.list(["diff-files", "--name-only", "-z"])).length > 0)
-      await this.git.run(["read-tree", "--reset", "-u", work ?? "HEAD"])
-    writeAtomically(await this.git.pathOf(EXCLUDE_FILE), `${patterns.join("\n")}\n`)
+  /** A file of luff's in the tree's own Git folder, which no sandboxed command can write. */
+  ownFile(name: string): string | undefined {
+    const folder = /^gitdir: (.+)/.exec(this.made?.pointer ?? this.pointer() ?? "")?.[1]
+    return folder && resolve(this.path, folder, name)
   }
 
-  async isReady(): Promise<boolean> {
-    return existsSync(join(this.path, ".git")) && readText(await this.git.pathOf(EXCLUDE_FILE)) !== undefined
+  private pointer(): string | undefined {
+    const file = join(this.path, ".git")
+    return lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readText(file) : undefined
+  }
+
+  /** Notes what set-up left behind, so that no snapshot takes it for work. Then lays earlier work over the tree. */
+  async markReady(work: string | undefined, neverCommitted: string[], wasSetUp = true): Promise<void> {
+    const others = ["ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"]
+    const [leftovers = [], modified = []] = wasSetUp ? await Promise.all([this.git.list(others), this.modified()]) : []
+    if (work || modified.length > 0) await this.git.run(["read-tree", "--reset", "-u", work ?? "HEAD"])
+    writeAtomically(this.excludeFile(), `${[...leftovers, ...neverCommitted].map(literalPattern).join("\n")}\n`)
+  }
+
+  isReady(): boolean {
+    return this.pointer() !== undefined && existsSync(this.ownFile(EXCLUDE_FILE) ?? "")
   }
 
   /** Committed files that differ on the disk. */
@@ -126,17 +139,23 @@ export class Worktree {
       this.unlinkAlong(path)
       removeFolder(join(this.path, path, ".git"))
     }
-    vet((await this.changed()).map((path) => join(this.path, path)))
-    return stageAll(this.git, await this.excludes())
+    const changed = await this.changed()
+    vet(changed.map((path) => join(this.path, path)))
+    // Naming the files spares two more walks through the tree. Git refuses one whose folder has become a link.
+    const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
+    const { exit } = await this.git.attempt(update, { input: changed.map((path) => `${path}\0`).join("") })
+    return exit === 0 ? this.git.run(["write-tree"]) : stageAll(this.git, [`--exclude-from=${this.excludeFile()}`])
   }
 
   /** New and modified files that are in no snapshot yet. */
-  async changed(): Promise<string[]> {
-    return this.git.list([...UNTRACKED, ...(await this.excludes()), "--modified"])
+  changed(): Promise<string[]> {
+    return this.git.list([...UNTRACKED, `--exclude-from=${this.excludeFile()}`, "--modified"])
   }
 
-  private async excludes(): Promise<string[]> {
-    return [`--exclude-from=${await this.git.pathOf(EXCLUDE_FILE)}`]
+  private excludeFile(): string {
+    const file = this.ownFile(EXCLUDE_FILE)
+    if (file) return file
+    throw new LuffError(`${this.path} has lost its .git file, so luff cannot store its changes.`)
   }
 
   /** Stages a commit's change on top of what is checked out. Throws `ConflictError`. */
@@ -155,11 +174,8 @@ export class Worktree {
     return this.git.run(["write-tree"])
   }
 
-  async remove(): Promise<void> {
-    // With the folder gone first, Git also forgets a tree that a worker has damaged.
-    // `rm` is quicker on a large tree and does not block. What it leaves, `removeFolder` removes or reports.
-    await capture("rm", ["-rf", this.path])
-    removeFolder(this.path)
-    await inTurn(() => this.repository.git.attempt(["worktree", "remove", "--force", "--force", this.path]))
+  remove(): Promise<void> {
+    this.made = undefined
+    return removeWorktree(this.repository, this.path)
   }
 }

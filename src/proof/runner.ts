@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto"
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, lutimesSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { GIT_LOCATION } from "../git/git.ts"
 import type { Repository } from "../git/repository.ts"
@@ -15,6 +15,7 @@ import { clip, printable, relativeTo } from "../system/text.ts"
 import { type CheckRun, type Evidence, passed } from "./evidence.ts"
 import { aroundFailures } from "./results/log.ts"
 import { instrument, readableOutput, readResults } from "./results/read.ts"
+import type { Seeds } from "./seeds/seeds.ts"
 
 export interface RunnerOptions {
   repository: Repository
@@ -23,6 +24,8 @@ export interface RunnerOptions {
   secrets: Secrets
   /** Identifies all that a result depends on, but for its files and its command. */
   environment: string
+  /** Absent where every tree is to be set up from nothing. */
+  seeds?: Seeds
   logs: string
   timeoutMs: number
   signal: AbortSignal
@@ -41,20 +44,32 @@ const KEPT_OUTPUT_CHARS = 8000
 /** Runs one command in one worktree, in the sandbox, and turns what happened into evidence. */
 export class Runner {
   private readonly sharedServices = createQueue()
+  /** The committed files that set-up changed in each tree, where that is known. They are not held against a check. */
+  private readonly changedBySetup = new WeakMap<Worktree, string[]>()
 
   constructor(readonly options: RunnerOptions) {}
 
-  /** Gives a fresh worktree its secret files and runs the set-up commands. Returns the one that failed. */
+  /** Makes any worktree a clean checkout of a commit, with its secret files and set up. Returns the command that failed. */
   async setUp(tree: Worktree, commit: string): Promise<CheckRun | undefined> {
-    const { plan, repository, sandbox } = this.options
-    sandbox.wipe(tree.path)
-    for (const file of plan.secrets) layFile(join(repository.root, file), tree, file)
-    // A dev shell is fetched when it is first entered, and only set-up has the network.
-    for (const command of plan.shell && plan.setup.length === 0 ? ["true"] : plan.setup) {
-      const run = await this.execute(tree, { kind: "setup", command, commit })
-      if (!passed(run)) return run
+    const { plan, repository, sandbox, seeds } = this.options
+    const clear = async (spared: string[]): Promise<void> => {
+      await tree.reset(commit, spared)
+      this.changedBySetup.set(tree, [])
+      sandbox.wipe(tree.path)
+      if (plan.setup.some((command) => /\buv\b/.test(command))) await outdateBuiltWheels(tree)
     }
-    return undefined
+    const run = async (commands: string[]): Promise<CheckRun | undefined> => {
+      for (const file of plan.secrets) layFile(join(repository.root, file), tree, file)
+      // A dev shell is fetched when it is first entered, and only set-up has the network.
+      for (const command of plan.shell && plan.setup.length === 0 ? ["true"] : commands) {
+        const result = await this.execute(tree, { kind: "setup", command, commit })
+        if (!passed(result)) return result
+      }
+      return undefined
+    }
+    if (seeds) return seeds.setUp({ tree, commit, home: sandbox.home(tree.path), clear, run })
+    await clear([])
+    return run(plan.setup)
   }
 
   async execute(tree: Worktree, { provisional, ...order }: Order): Promise<CheckRun> {
@@ -69,7 +84,9 @@ export class Runner {
     mkdirSync(place.reports)
     const plain = { ...commandEnvironment(without(process.env, GIT_LOCATION)), PWD: tree.path }
     const env = isCheck ? instrument(command, plain, place) : plain
-    const modifiedBefore = new Set(isCheck && plan.setup.length > 0 ? await tree.modified() : [])
+    if (!isCheck) this.changedBySetup.delete(tree)
+    else if (kind === "hidden" || !this.changedBySetup.has(tree)) this.changedBySetup.set(tree, await tree.modified())
+    const modifiedBefore = new Set(this.changedBySetup.get(tree))
     const started = Date.now()
     const perform = (): Promise<Finished> =>
       supervise([launcher, "-c", command], { cwd: tree.path, env, timeoutMs, signal })
@@ -97,6 +114,13 @@ export class Runner {
     if (!provisional) onEvidence(evidence)
     return { ...evidence, tests }
   }
+}
+
+/** uv caches a project's wheel by its folder and the time of its manifest, so it would install an earlier commit's. */
+async function outdateBuiltWheels(tree: Worktree): Promise<void> {
+  const now = new Date()
+  for (const path of await tree.git.list(["ls-files", "-z", "--", "*pyproject.toml", "*setup.py"]))
+    lutimesSync(join(tree.path, path), now, now)
 }
 
 /** Puts stored evidence and its tests together again. Undefined if the archive was cleared. */

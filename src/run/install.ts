@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
+import { changedPaths } from "../git/history.ts"
 import type { Worktree } from "../git/worktree.ts"
 import { inFolder, updateCommands } from "../plan/detect.ts"
 import { describeEvidence, passed } from "../proof/evidence.ts"
@@ -8,14 +9,19 @@ import type { BuildContext } from "./context.ts"
 
 /**
  * A builder has no network, so luff installs what it adds to a manifest. The returned function does that for whatever
- * changed since its last call, and says how it went.
+ * changed since its last call, or in the commit `work`, and says how it went.
  */
-export function installerFor({ plan, prover }: BuildContext, tree: Worktree, base: string): () => Promise<string> {
+export function installerFor(
+  { plan, prover }: BuildContext,
+  tree: Worktree,
+  base: string,
+): (work?: string) => Promise<string> {
   const updates = updateCommands(plan.setup)
   const installed = new Map<string, string>()
-  return async () => {
+  return async (work) => {
+    if (updates.size === 0) return ""
     const commands = new Set<string>()
-    for (const path of updates.size > 0 ? await tree.changed() : []) {
+    for (const path of await (work ? changedPaths(tree.git, base, work) : tree.changed())) {
       const command = updates.get(basename(path))
       if (!command || !lstatSync(join(tree.path, path), { throwIfNoEntry: false })?.isFile()) continue
       const wanted = dependenciesIn(path, readFileSync(join(tree.path, path), "utf8"))

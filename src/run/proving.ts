@@ -9,6 +9,7 @@ import { ripgrepFolder } from "../hosts/opencode/binaries.ts"
 import type { Plan } from "../plan/plan.ts"
 import { type HiddenChecks, Prover } from "../proof/prover.ts"
 import { Runner } from "../proof/runner.ts"
+import { Seeds } from "../proof/seeds/seeds.ts"
 import { UsageError } from "../system/errors.ts"
 import type { Run } from "./store.ts"
 
@@ -46,6 +47,7 @@ export async function withProver<T>(
     const surroundings = [plan.shell, plan.setup, support.available, process.env.PATH]
     const runner = new Runner({
       ...{ repository, plan, sandbox, signal, logs: folders.logs, timeoutMs: settings.commandTimeout * 1000 },
+      seeds: settings.reuseBuilds ? seedsOf(run, plan) : undefined,
       secrets: await readSecrets(repository, [...settings.secrets, ...plan.secrets]),
       environment: createHash("sha256").update(JSON.stringify(surroundings)).digest("hex").slice(0, 16),
       onStart: (kind, command) => run.record({ type: "step", step: kind === "setup" ? "setup" : "check", command }),
@@ -55,6 +57,14 @@ export async function withProver<T>(
   } finally {
     await sandbox.close()
   }
+}
+
+/** None for the few checks of a run that has ended, where a copy would cost more than it saves. */
+function seedsOf({ state, repository, folders }: Run, plan: Plan): Seeds | undefined {
+  if (state.state !== "running") return undefined
+  const isBase = (commit: string): boolean =>
+    commit === state.base || commit === state.head || [...state.tasks.values()].some(({ base }) => base === commit)
+  return new Seeds({ git: repository.git, plan, folder: join(folders.scratch, "seeds"), origin: state.base, isBase })
 }
 
 /** Where set-up makes a virtual environment, a bare `python` or `pytest` means the one in it. */

@@ -12,13 +12,13 @@ const LONGEST_JOB_MS = 60_000
  * Runs a short job while no other process runs one for the same folder. Each rival leaves a claim, and goes ahead only
  * if it then sees no other, so a dead holder's claim can be removed by anybody without a race.
  */
-export async function withLock<T>(folder: string, job: () => T): Promise<T> {
+export async function withLock<T>(folder: string, job: () => T | Promise<T>): Promise<T> {
   mkdirSync(folder, { recursive: true })
   for (let tries = 1; ; tries++) {
     const claim = `lock.${process.pid}.${randomUUID()}`
     writeFileSync(join(folder, claim), "")
     try {
-      if (!namesIn(folder).some((name) => name !== claim && isLiveClaim(folder, name))) return job()
+      if (!namesIn(folder).some((name) => name !== claim && isLiveClaim(folder, name))) return await job()
     } finally {
       rmSync(join(folder, claim), { force: true })
     }

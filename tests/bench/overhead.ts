@@ -1,12 +1,14 @@
 // What luff adds to a model that answers at once, beside stock OpenCode doing the same edit. Arms are interleaved.
-import { mkdtempSync, rmSync } from "node:fs"
+// Arguments choose cases: small, tasks, large, install. ROUNDS=1 is a quick look, and LUFF names another build's main.js.
+import { execFileSync } from "node:child_process"
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { opencodeBinary, ripgrepFolder } from "../../src/hosts/opencode/binaries.ts"
 import { finish, serveModel, steps, together, write } from "../support/model.ts"
-import { BLOG, FIXED_SLUG, fixSlug, makeProject, ONE_TASK } from "../support/project.ts"
+import { BLOG, FIXED_SLUG, fixSlug, LUFF, makeProject, ONE_TASK } from "../support/project.ts"
 
-const ROUNDS = 5
+const ROUNDS = Number(process.env.ROUNDS ?? 5)
 const root = mkdtempSync(join(tmpdir(), "luff-bench-"))
 const model = await serveModel({
   builder: ({ task }) => (task.startsWith("Add ") ? together(write(task.slice(4), "x\n"), finish()) : fixSlug),
@@ -26,11 +28,30 @@ const stockEnv = {
 const planOf = (count) =>
   Array.from({ length: count }, (_, index) => `- [ ] Add f${index}\n  - check: test -f f${index}\n`).join("")
 
-async function measure(title, fileCount, arms) {
-  const filler = Array.from({ length: fileCount }, (_, index) => [`data/${index % 100}/${index}.txt`, `${index}\n`])
-  const project = makeProject({ ...BLOG, ...Object.fromEntries(filler) }, { root: mkdtempSync(join(root, "case-")) })
+// Counts are steady where times are not. They cover luff's own process, without OpenCode and the commands.
+const [probe, probed] = [join(root, "probe.cjs"), join(root, "probed.json")]
+writeFileSync(
+  probe,
+  `let processes = 0
+require("node:diagnostics_channel").subscribe("child_process", () => processes++)
+process.on("exit", () => {
+  const { user, system } = process.cpuUsage()
+  const counts = { processes, "own CPU, s": Math.round((user + system) / 1e4) / 100 }
+  require("node:fs").writeFileSync(${JSON.stringify(probed)}, JSON.stringify(counts))
+})`,
+)
+const luff = [process.execPath, "--require", probe, process.env.LUFF ?? LUFF]
+const filler = (folder, count) =>
+  Object.fromEntries(Array.from({ length: count }, (_, n) => [`${folder}/${n % 500}/${n}.txt`, `${n}\n`]))
+
+async function measure(name, title, prepare, arms) {
+  if (process.argv.length > 2 && !process.argv.includes(name)) return
+  const project = makeProject(BLOG, { root: mkdtempSync(join(root, "case-")), luff })
+  prepare(project)
+  project.commitAll()
+  project.git("gc", "--quiet")
   const rows = {}
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = ROUNDS > 1 ? 0 : 1; round <= ROUNDS; round++) {
     for (const [name, arm] of Object.entries(arms)) {
       const [asked, started] = [model.requests.length, performance.now()]
       const { code, json, stderr } = await arm(project)
@@ -45,6 +66,7 @@ async function measure(title, fileCount, arms) {
           requests: requests.length,
           "first request, bytes": JSON.stringify(requests.find(({ tools }) => tools.length > 0).body).length,
         })
+      if (json?.tasks && existsSync(probed)) Object.assign(rows[name], JSON.parse(readFileSync(probed, "utf8")))
       if (json?.tasks)
         rows[name]["checks, s"] =
           (await project.luff("evidence", "--json")).json.evidence.reduce((sum, { ms }) => sum + ms, 0) / 1000
@@ -65,19 +87,44 @@ const oneTask = {
   "opencode run, no proof": (project) =>
     project.startProgram([opencodeBinary(), "run", "--standalone", "Make slugs lower case"], { env: stockEnv }).done,
 }
-const tasks = (count) => (project) =>
-  project.luff("run", "--plan", project.put("../plan.md", planOf(count)), "--yes", "--json", model.flags)
+const tasks =
+  (count, head = "") =>
+  (project) =>
+    project.luff("run", "--plan", project.put("../plan.md", head + planOf(count)), "--yes", "--json", model.flags)
+const putAll = (project, files) => {
+  for (const [path, text] of Object.entries(files)) project.put(path, text)
+}
 
-await measure("4 files", 0, {
+await measure("small", "4 files", () => {}, {
   ...oneTask,
-  "luff run, 3 tasks": tasks(3),
-  "luff run, 30 tasks": tasks(30),
   "luff ask": (project) => project.luff("ask", "hi", model.flags),
   "luff status": (project) => project.luff("status"),
   "luff guard": (project) => project.luff("guard", "--", "npm test"),
   "luff --help": (project) => project.luff("--help"),
   "node alone": (project) => project.startProgram([process.execPath, "-e", ""]).done,
 })
-await measure("20,000 files", 20_000, oneTask)
+await measure("tasks", "4 files, many tasks", () => {}, {
+  "luff run, 1 task": tasks(1),
+  "luff run, 10 tasks": tasks(10),
+  "luff run, 100 tasks": tasks(100),
+})
+await measure("large", "50,000 files", (project) => putAll(project, filler("data", 50_000)), {
+  ...oneTask,
+  "luff run, 10 tasks": tasks(10),
+})
+const withDependency = (project) => {
+  putAll(project, { ...filler("../package", 5000), "../package/package.json": { name: "big", version: "1.0.0" } })
+  execFileSync("tar", ["czf", join(project.dir, "big.tgz"), "package"], { cwd: project.root })
+  putAll(project, { "package.json": { dependencies: { big: "file:big.tgz" } }, ".gitignore": "node_modules\n" })
+  execFileSync("npm", ["install", "--package-lock-only", "--no-audit"], { cwd: project.dir, env: project.env })
+}
+const installing = (reuseBuilds) => (project) => {
+  project.settings({ reuseBuilds })
+  return tasks(10, "Setup: npm ci\n")(project)
+}
+await measure("install", "npm ci of 5,000 files", withDependency, {
+  "luff run, 10 tasks": installing(true),
+  "the same, without reuseBuilds": installing(false),
+})
 model.close()
 rmSync(root, { recursive: true })

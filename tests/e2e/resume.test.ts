@@ -60,7 +60,7 @@ test("after a kill, a resume with another OpenCode binary and a clean-up, every 
     await nothingLeft(project)
   }
   // As a kill in the middle of its removal leaves it.
-  rmSync(/^worktree (.*proof-1)$/m.exec(project.git("worktree", "list", "--porcelain"))[1], { recursive: true })
+  rmSync(/^worktree (.*proof-\w+)$/m.exec(project.git("worktree", "list", "--porcelain"))[1], { recursive: true })
   const [result, work] = (await project.luff("abandon", "--json")).json.refs
   const kept = [`${result}:a`, `${work}:README.md`, `${work}:new`].map((file) => project.git("show", file))
   expect([kept, project.has("../other.used"), project.worktrees()]).toEqual([["x", "edited", "untracked"], true, 0])

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path"
-import { writeAtomically } from "../../system/files.ts"
+import { readText, writeAtomically } from "../../system/files.ts"
 import { findProgram } from "../../system/programs.ts"
 import { shellQuote } from "../../system/text.ts"
 import { dropProgram, type EnvironmentRules } from "./environment.ts"
@@ -24,11 +24,9 @@ export function writeLauncher(folder: string, devShell: string | undefined, conf
   const shell = findProgram("bash") ?? "/bin/sh"
   const enter = `exec ${devShell ? `env ${devShell} ` : ""}${shellQuote(shell)} "$@"`
   const launcher = join(folder, basename(shell))
-  writeAtomically(
-    launcher,
-    ["#!/bin/sh", ...(confinement ? confine(enter, confinement) : [enter]), ""].join("\n"),
-    0o700,
-  )
+  const text = ["#!/bin/sh", ...(confinement ? confine(enter, confinement) : [enter]), ""].join("\n")
+  // Each command asks for its launcher, and a write waits for the disk.
+  if (readText(launcher) !== text) writeAtomically(launcher, text, 0o700)
   return launcher
 }
 

@@ -14,6 +14,8 @@ export interface Sandbox {
   launcher(worktree: string, purpose: Purpose): string
   /** A folder outside the worktree, writable inside under the same path and private to it. Test reports go here. */
   scratch(worktree: string): string
+  /** The folder that is the home of a worktree's commands. */
+  home(worktree: string): string
   /** Empties a worktree's scratch, temp, home and own caches, so that no earlier command helps a later one. */
   wipe(worktree: string): void
   close(): Promise<void>
@@ -30,6 +32,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
       return writeLauncher(join(space.root, purpose), devShell, view?.confine(worktree, space, purpose))
     },
     scratch: (worktree) => spaces.of(worktree).scratch,
+    home: (worktree) => spaces.of(worktree).home,
     wipe: (worktree) => spaces.wipe(worktree),
     async close() {
       await view?.close()

@@ -1,4 +1,5 @@
 import { posix } from "node:path"
+import { type Content, type Entry, isFile } from "../../git/objects.ts"
 import { compareTests } from "./compare.ts"
 import {
   codeIn,
@@ -10,7 +11,6 @@ import {
   testsIn,
   withoutBlanks,
 } from "./inline.ts"
-import { type Content, type Entry, isFile } from "./objects.ts"
 import { outline } from "./outline.ts"
 import {
   belongsToTests,

@@ -1,8 +1,8 @@
 import { posix } from "node:path"
 import type { Git } from "../../git/git.ts"
+import { type Blob, type Content, changesBetween, type Entry, editTree, isFile, readBlobs } from "../../git/objects.ts"
 import { type Assessment, assessorFor, type ChangedText, type Rules } from "./assess.ts"
 import { newModules } from "./inline.ts"
-import { type Blob, type Content, changesBetween, type Entry, editTree, isFile, readBlobs } from "./objects.ts"
 import { isLockfile, isTestFile, shadowsRunner } from "./paths.ts"
 import { type Reach, traceCommands } from "./reach.ts"
 

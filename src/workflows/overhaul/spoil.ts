@@ -1,7 +1,7 @@
 import type { Git } from "../../git/git.ts"
 import { filesAt } from "../../git/history.ts"
+import { type Content, editTree, readBlobs } from "../../git/objects.ts"
 import { isOwned } from "../../plan/owns.ts"
-import { type Content, editTree, readBlobs } from "../../proof/judges/objects.ts"
 import { isProductCode, judgesCode } from "../code.ts"
 
 export interface Spoiled {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import type { Git } from "../../git/git.ts"
+import { type Git, isHash } from "./git.ts"
 
 export interface Blob {
   mode: string
@@ -20,14 +20,28 @@ export type Content = Blob | { mode: string; text: string } | undefined
 
 const FOLDER = "040000"
 
+/** The gate, the worktrees and the listings all ask for the same few differences. */
+const recent = new Map<string, string[]>()
+const MAX_RECENT = 64
+
+async function rawDiff(git: Git, from: string, to: string, pathspecs: string[]): Promise<string[]> {
+  const key = `${from} ${to}`
+  const isFixed = isHash(from) && isHash(to) && pathspecs.length === 0
+  const options = ["-r", "-t", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"]
+  const fields =
+    (isFixed && recent.get(key)) || (await git.list(["diff-tree", ...options, from, to, "--", ...pathspecs]))
+  if (recent.size >= MAX_RECENT) recent.clear()
+  if (isFixed) recent.set(key, fields)
+  return fields
+}
+
 export async function changesBetween(
   git: Git,
   from: string,
   to: string,
   pathspecs: string[] = [],
 ): Promise<{ files: Entry[]; newFolders: Set<string> }> {
-  const options = ["-r", "-t", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"]
-  const fields = await git.list(["diff-tree", ...options, from, to, "--", ...pathspecs])
+  const fields = await rawDiff(git, from, to, pathspecs)
   const files: Entry[] = []
   const newFolders = new Set<string>()
   const blob = (mode = "", id = ""): Blob | undefined => (Number(mode) ? { mode, id } : undefined)

@@ -1,0 +1,137 @@
+import { execFileSync } from "node:child_process"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { expect, onTestFinished, test, vi } from "vitest"
+import { settingsSchema } from "../../../src/config/schema.ts"
+import { openRepository } from "../../../src/git/repository.ts"
+import { emptyPlan } from "../../../src/plan/plan.ts"
+import { withProver } from "../../../src/run/proving.ts"
+import { Run } from "../../../src/run/store.ts"
+import { makeProject, ROOT } from "../../support/project.ts"
+
+/** Gives `use` a way to see what a command prints at a commit, and the set-up commands that have run. */
+async function proving(project, setup, settings, use) {
+  for (const name of Object.keys(process.env)) if (/^(XDG_|npm_)/i.test(name)) vi.stubEnv(name, undefined)
+  const env = { ...project.env, PATH: `${project.env.PATH}:${join(ROOT, "node_modules/.bin")}` }
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const base = project.git("rev-parse", "HEAD")
+  const run = Run.create(await openRepository(project.dir), { request: "", base, leftOut: [] })
+  onTestFinished(() => run.close())
+  const { signal } = new AbortController()
+  await withProver(run, { ...emptyPlan(), setup }, settingsSchema.parse(settings), signal, (prover) => {
+    const printed = async (commit, command) => (await prover.recheck(commit, [command]))[0].output
+    return use({
+      base,
+      printed,
+      /** The first tree is held meanwhile, so the command runs in another. */
+      elsewhere: (commit, command) => prover.lend(base, () => printed(commit, command)),
+      setUps: () => [...run.state.evidence.values()].flatMap(({ kind, command }) => (kind === "setup" ? command : [])),
+      commit(files) {
+        project.git("checkout", "-q", base)
+        for (const [path, text] of Object.entries(files)) project.put(path, text)
+        return project.commitAll()
+      },
+    })
+  })
+}
+
+function pack(project, value) {
+  project.put("../package/package.json", { name: "answer", version: `${value}.0.0`, bin: { answer: "cli.js" } })
+  project.put("../package/index.js", `module.exports = ${value}`)
+  project.put("../package/cli.js", "#!/usr/bin/env node\nconsole.log(__dirname.startsWith(process.env.PWD))")
+  execFileSync("tar", ["czf", join(project.dir, `answer-${value}.tgz`), "package"], { cwd: project.root })
+}
+
+// With no sandbox, a link into another tree would work, and pnpm links its files to the store.
+test.each([
+  ["npm install --no-package-lock", "*"],
+  ["pnpm install --no-frozen-lockfile", "workspace:*"],
+])("`%s` runs once, and each tree has its own source and unspoilt dependencies", async (install, range) => {
+  const manifest = (value) => ({
+    workspaces: ["lib"],
+    dependencies: { answer: `file:answer-${value}.tgz`, lib: range },
+  })
+  const project = makeProject({
+    ...{ "package.json": manifest(1), "pnpm-workspace.yaml": "packages: [lib]\n" },
+    ...{ "lib/package.json": { name: "lib", version: "1.0.0" }, "lib/index.js": "module.exports = 'old'" },
+  })
+  for (const value of [1, 2]) pack(project, value)
+  project.commitAll()
+  const show = `node -p "require('lib') + require('answer')"; ls node_modules | grep planted; node_modules/.bin/answer`
+  const spoil = `f=node_modules/answer/index.js; cp -p $f was; echo 'module.exports = 9' | head -c 18 > $f; touch -r was $f node_modules/planted`
+
+  await proving(project, [install], { sandbox: false }, async ({ base, printed, elsewhere, commit, setUps }) => {
+    const changed = commit({ "lib/index.js": "module.exports = 'new'" })
+    expect(await printed(base, `${spoil}; ${show}`)).toBe("old9\nplanted\ntrue")
+    expect(await printed(changed, show)).toBe("new1\ntrue")
+    expect(await elsewhere(changed, `${show}; grep -rlF "$(ls .. | grep -vF "\${PWD##*/}")" node_modules; true`)).toBe(
+      "new1\ntrue",
+    )
+    expect(setUps()).toEqual([install])
+
+    expect(await printed(commit({ "package.json": manifest(2) }), show)).toBe("old2\ntrue")
+    expect(await printed(changed, show)).toBe("new1\ntrue")
+    expect(setUps()).toEqual([install, install])
+  })
+})
+
+test("what set-up builds from the project's source is built again for each commit", async () => {
+  const prepare = "cp -n source node_modules/built"
+  const project = makeProject({
+    source: "old ",
+    "package.json": { scripts: { prepare }, dependencies: { answer: "file:answer-1.tgz" } },
+  })
+  pack(project, 1)
+  project.commitAll()
+  const setup = ["npm install --no-package-lock && cp -n source copy"]
+  await proving(project, setup, {}, async ({ base, printed, commit, setUps }) => {
+    expect(await printed(base, "cat node_modules/built copy")).toBe("old old")
+    expect(await printed(commit({ source: "new " }), "cat node_modules/built copy")).toBe("new new")
+    expect(setUps().filter((command) => command.startsWith("npm install"))).toHaveLength(1)
+  })
+})
+
+const PYTHON = {
+  "pyproject.toml": '[project]\nname = "app"\nversion = "1"\nscripts.app = "app:main"\n',
+  "app/__init__.py": "import sys\ndef main(): print('old', sys.prefix == sys.argv[1] + '/.venv')\n",
+}
+const VENV = "python3 -m venv --without-pip --system-site-packages .venv"
+const pip = (what) => `.venv/bin/python -m pip install --no-index --no-build-isolation --no-compile ${what}`
+
+/** One that builds wheels by itself. `.ci/run` installs it. */
+const SETUPTOOLS = join(ROOT, ".cache/setuptools")
+
+test.runIf(process.env.CI || existsSync(SETUPTOOLS)).each([
+  ["-e .", 1],
+  [".", 2],
+])("after pip install %s, a program runs its own tree's source in its own environment", async (what, installs) => {
+  vi.stubEnv("PYTHONPATH", SETUPTOOLS)
+  await proving(makeProject(PYTHON), [VENV, pip(what)], { sandbox: false }, async ({ elsewhere, commit, setUps }) => {
+    const changed = commit({ "app/__init__.py": PYTHON["app/__init__.py"].replace("old", "new") })
+    expect(await elsewhere(changed, 'app "$PWD"')).toBe("new True")
+    expect(setUps()).toEqual([VENV, ...Array(installs).fill(pip(what))])
+  })
+})
+
+test("Cargo compiles a dependency once and the project for each commit, and a check cannot spoil either", async () => {
+  const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`
+  const library = makeProject({ "Cargo.toml": crate("answer"), "src/lib.rs": "pub const ANSWER: u8 = 42;\n" })
+  const source = (word) => `pub const ${word}: u8 = answer::ANSWER;\ncompile_error!("${word}");\n`
+  const project = makeProject({
+    "Cargo.toml": `${crate("app")}[dependencies]\nanswer = { git = "file://${encodeURI(library.dir)}" }\n`,
+    "src/lib.rs": "pub const OLD: u8 = answer::ANSWER;\n",
+  })
+  const build = "cargo build 2>&1 | grep -oE 'Compiling \\w+|error: NEW|Finished' | uniq"
+  const settings = { sandboxPaths: [library.dir] }
+  await proving(project, ["cargo fetch"], settings, async ({ base, printed, elsewhere, commit, setUps }) => {
+    const broken = commit({ "src/lib.rs": source("NEW") })
+    const other = commit({ "notes.txt": "" })
+    expect(await printed(base, build)).toBe("Compiling answer\nCompiling app\nFinished")
+    await printed(other, 'for f in target/debug/deps/libanswer*; do echo spoilt > "$f"; done')
+    expect(await printed(other, build)).toBe("Compiling app\nFinished")
+    // Files that are older than the build look unchanged to Cargo.
+    expect(await elsewhere(broken, `touch -d 2001-01-01 src/lib.rs; ${build}`)).toBe("Compiling app\nerror: NEW")
+    expect(setUps()).toEqual(["cargo fetch"])
+  })
+})
