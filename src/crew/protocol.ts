@@ -26,8 +26,8 @@ export const CREW_RPC = {
   events: { said: { schema: anyObject }, ended: { schema: anyObject } },
 } as const
 
-/** The action of a permission request that is a question of luff's own. */
-export const CONFIRM = "confirm"
+/** Begins the action of a permission request that is a question of luff's own. The TUI shows nothing but the action. */
+export const CONFIRM = "confirm: "
 
 export const SPECIALIST_NAMES = [
   ...["critic", "debugger", "benchmarker", "paper-explainer"],

@@ -174,6 +174,18 @@ test("the paper explainer reads only the file and the address that it was given"
   expect(hits).toEqual(["/p.pdf"])
 })
 
+test("a question of luff's own is put to the user, and is no with --yes", async () => {
+  const path = crew.project.put("../outside.md", "The dropout is 0.25.")
+  const read = (options) =>
+    crew.run(`/consult paper-explainer ${path}`, { paper: steps(call("read_paper", { path })) }, options)
+  const allowed = await read({ attended: true, allow: true })
+  expect([allowed.asked[0], allowed.results[0]]).toEqual(
+    [`read ${path}?`, "0.25"].map((text) => expect.stringContaining(text)),
+  )
+  for (const options of [{ attended: true }, { away: true, allow: true }])
+    expect((await read(options)).results[0]).toContain("was not allowed")
+})
+
 test("the primary agent routes within its budget, to one child at a time, and has none of their tools", async () => {
   let [busy, most] = [0, 0]
   const slowly = (reply) => async () => {

@@ -38,18 +38,25 @@ test("a command that stands for a command line needs no model, and neither does 
 test("in the TUI a command keeps the conversation busy, Esc stops it, and a message waits", async () => {
   const waiting = []
   const held = () => new Promise((resolve) => waiting.push(resolve))
-  const model = await scriptedModel({ critic: held, luff: "I have read it." })
+  const model = await scriptedModel({
+    critic: held,
+    luff: ({ prompt }) =>
+      prompt.endsWith("ask the critic") ? call("delegate", { to: "critic", task: "third" }) : "I have read it.",
+  })
   const terminal = openTerminal(makeProject(), model.flags)
   await terminal.shows("scripted")
   const say = (text) => {
     terminal.type(text)
     return terminal.answer(text, "")
   }
+  const stop = async () => {
+    terminal.press("Escape")
+    await terminal.shows("again")
+    terminal.press("Escape")
+  }
   await say("/critique first idea")
   await patiently(() => expect(model.requests).toHaveLength(1))
-  terminal.press("Escape")
-  await terminal.shows("again")
-  terminal.press("Escape")
+  await stop()
   await terminal.shows("/critique was stopped.")
   await patiently(() => expect(model.requests[0].closed).toBe(true))
 
@@ -62,6 +69,16 @@ test("in the TUI a command keeps the conversation busy, Esc stops it, and a mess
   expect(await terminal.shows("I have read it.")).toContain("Verdict: Unsound.")
   expect(model.requests.map(({ role }) => role)).toEqual(["critic", "critic", "luff"])
   expect(JSON.stringify(model.requests[2].body.messages)).toContain("Verdict: Unsound.")
+
+  await say("ask the critic")
+  await patiently(() => expect(model.requests).toHaveLength(5))
+  await say("/danger ")
+  await terminal.shows("Danger mode is off")
+  await stop()
+  await patiently(() => expect(model.requests[4].closed).toBe(true))
+  await say("last")
+  await patiently(() => expect(model.requests.at(-1).prompt).toMatch(/last$/))
+  expect(model.requests).toHaveLength(6)
 })
 
 describe("beside the user's own agents and commands", () => {

@@ -57,7 +57,9 @@ function follow(terminal: Terminal, settings: Settings): { options: TurnOptions 
   // With --yes the plugin has allowed all that may be allowed unseen.
   const permit = async (request: string): Promise<boolean> =>
     !terminal.flags.yes &&
-    terminal.confirm(request.startsWith(`${CONFIRM} `) ? request.slice(CONFIRM.length + 1) : `Allow ${request}?`)
+    terminal.confirm(
+      request.startsWith(CONFIRM) ? request.slice(CONFIRM.length).replace(/ \*$/, "") : `Allow ${request}?`,
+    )
   return { options: { ...limitsOf(settings), signal: terminal.signal, observe, permit }, usage: () => usage }
 }
 

@@ -9,7 +9,7 @@ import { notify } from "../economy/notices.ts"
 import { showFromWeb } from "../web/desk.ts"
 import type { Assignments } from "./assignments.ts"
 import { type Command, type CommandCall, type Outcome, outcomeOf, type Scene } from "./declare.ts"
-import { addHolds } from "./holds.ts"
+import type { Holds } from "./holds.ts"
 import type { OpenScene } from "./scenes.ts"
 
 export async function perform(
@@ -42,8 +42,8 @@ export async function addCommands(
   commands: Command[],
   assignments: Assignments,
   openScene: OpenScene,
+  { occupy }: Holds,
 ): Promise<void> {
-  const occupy = await addHolds(ctx)
   const attempt = async (command: Command, text: string, ...scene: Parameters<OpenScene>): Promise<Outcome> => {
     try {
       return await perform(command, assignments, await openScene(...scene), { text: text.trim(), by: "user" })

@@ -8,13 +8,17 @@ interface Hold {
   owesReply?: boolean
 }
 
-export type Occupy = (sessionID: string, label: string, work: (signal: AbortSignal) => Promise<void>) => Promise<void>
+export interface Holds {
+  occupy(sessionID: string, label: string, work: (signal: AbortSignal) => Promise<void>): Promise<void>
+  /** After Esc, the TUI wakes a conversation for the notes that it has not read. Its model is not to go on. */
+  rest(sessionID: string): void
+}
 
 /**
  * Keeps a conversation busy, with no model request, while a command works. So the TUI offers Esc, and the
  * conversation's model never competes with a specialist for a server's one slot.
  */
-export async function addHolds(ctx: Context): Promise<Occupy> {
+export async function addHolds(ctx: Context): Promise<Holds> {
   const holds = new Map<string, Hold>()
   const working = new Set<string>()
 
@@ -41,7 +45,7 @@ export async function addHolds(ctx: Context): Promise<Occupy> {
         if (event.data.reason === "user") stop.abort()
   }
 
-  return async (sessionID, label, work) => {
+  const occupy: Holds["occupy"] = async (sessionID, label, work) => {
     do await Promise.all([ctx.session.wait({ sessionID }), holds.get(sessionID)?.done])
     while (working.has(sessionID))
     const [stop, listening] = [new AbortController(), new AbortController()]
@@ -58,4 +62,5 @@ export async function addHolds(ctx: Context): Promise<Occupy> {
       resolve()
     }
   }
+  return { occupy, rest: (sessionID) => void holds.set(sessionID, { done: Promise.resolve() }) }
 }

@@ -5,6 +5,7 @@ import { addAgents } from "./agents.ts"
 import { Assignments } from "./assignments.ts"
 import { addCommands } from "./commands.ts"
 import type { Command } from "./declare.ts"
+import { addHolds } from "./holds.ts"
 import { COMMANDS, SPECIALISTS } from "./roster.ts"
 import { addRouting, consultCommand } from "./routing.ts"
 import { addScenes } from "./scenes.ts"
@@ -18,6 +19,7 @@ export async function addCrew(ctx: Context, site: Site, web: Desk, more: Command
   const commands = [...COMMANDS, ...more, consultCommand(assignments)]
   await addAgents(ctx, assignments)
   await addSpecialists(ctx, site, SPECIALISTS, assignments, openScene)
-  await addCommands(ctx, commands, assignments, openScene)
-  await addRouting(ctx, hasCommands ? commands : [], assignments, openScene)
+  const holds = await addHolds(ctx)
+  await addCommands(ctx, commands, assignments, openScene, holds)
+  await addRouting(ctx, hasCommands ? commands : [], assignments, openScene, holds)
 }

@@ -10,6 +10,7 @@ import { PRIMARY } from "../primary.ts"
 import type { Assignments } from "./assignments.ts"
 import { isBundled, perform } from "./commands.ts"
 import type { Command, Outcome, Scene } from "./declare.ts"
+import type { Holds } from "./holds.ts"
 import type { OpenScene } from "./scenes.ts"
 
 const DELEGATE = "delegate"
@@ -36,6 +37,7 @@ export async function addRouting(
   commands: Command[],
   assignments: Assignments,
   openScene: OpenScene,
+  { rest }: Holds,
 ): Promise<void> {
   const routes = [...assignments.listed, ...commands].filter(({ routed }) => routed)
   if (routes.length === 0) return
@@ -68,7 +70,11 @@ export async function addRouting(
         const queue = queues.get(sessionID) ?? createQueue()
         queues.set(sessionID, queue)
         const scene = await openScene(sessionID, signal, (text) => notify(ctx, sessionID, text))
-        const { text, fromWeb } = await queue(() => route(scene, to, task, agent))
+        const stopped = (): void => rest(sessionID)
+        signal.addEventListener("abort", stopped)
+        const { text, fromWeb } = await queue(() => route(scene, to, task, agent)).finally(() =>
+          signal.removeEventListener("abort", stopped),
+        )
         // The user reads the checked report itself, and not only what the model makes of it.
         await scene.say(text)
         const shown = clip(printable(text), MAX_RESULT_CHARS)

@@ -9,7 +9,7 @@ export type OpenScene = (sessionID: string, signal: AbortSignal, say: Scene["say
 
 export async function addScenes(ctx: Context, site: Site, web: Desk): Promise<OpenScene> {
   await ctx.permission.hook("evaluate", (request) => {
-    if (request.action === CONFIRM) request.effect = "ask"
+    if (request.action.startsWith(CONFIRM)) request.effect = "ask"
   })
 
   return async (sessionID, signal, say) => ({
@@ -19,7 +19,7 @@ export async function addScenes(ctx: Context, site: Site, web: Desk): Promise<Op
     say: (text) => say(printable(text)).catch(() => {}),
     async confirm(question) {
       if (!site.place.attended) return false
-      const request = { sessionID, action: CONFIRM, resources: [printable(question)] }
+      const request = { sessionID, action: CONFIRM + printable(question), resources: ["*"] }
       const allowed = ctx.permission.assert(request).then(() => true)
       // Esc leaves the question unanswered.
       const stopped = new Promise<false>((resolve) => signal.addEventListener("abort", () => resolve(false)))
