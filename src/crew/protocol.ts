@@ -10,6 +10,14 @@ export interface Outcome {
   fromWeb?: boolean
 }
 
+export interface Order {
+  sessionID: string
+  name: string
+  text: string
+  /** luff gives it for a flag, so it holds whatever the user has done to the command of that name. */
+  isOwn?: boolean
+}
+
 export const INTERRUPTED = 130
 
 const anyObject = { type: "object" } as const
@@ -17,7 +25,7 @@ const method = { input: anyObject, output: anyObject }
 
 /**
  * `describe` takes `{ name }` and returns `{ noModel }`.
- * `run` takes `{ sessionID, name, text }` and returns `{ started }`, which is false unless the command is luff's.
+ * `run` takes an `Order` and returns `{ started }`, which is false unless the command is luff's.
  * `said` then has `{ sessionID, text }` for its progress, and `ended` has `{ sessionID, outcome }`.
  */
 export const CREW_RPC = {

@@ -12,6 +12,9 @@ export async function converse(ctx: Context, sessionID: string, text: string, si
     if (signal.aborted) stop()
     await ctx.session.wait({ sessionID })
     signal.throwIfAborted()
+  } catch (error) {
+    stop()
+    throw error
   } finally {
     signal.removeEventListener("abort", stop)
   }

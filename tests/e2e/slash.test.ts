@@ -16,6 +16,7 @@ test("luff ask gives a command, or a task to a specialist, with its exit status 
   const { code, json } = await project.luff("ask", "/critique", "use Redis", "--json", model.flags)
   expect([code, json.complete, json.usage.requests, model.requests[0].prompt]).toEqual([0, true, 1, "use Redis"])
   expect(json.text).toContain("Verdict: Unsound.")
+  project.settings({ commands: false })
   const silent = await project.luff("ask", "--agent", "security", "look", model.flags)
   expect([silent.code, silent.stdout]).toEqual([1, expect.stringContaining("did not report")])
 })

@@ -66,16 +66,20 @@ function follow(terminal: Terminal, settings: Settings): { options: TurnOptions 
 async function command(flags: Flags, slash: Slash): Status {
   if (isLine(slash)) return runLine(flags, slash)
   const terminal = new Terminal(flags)
-  const give = async ({ server }: OpenCodeHost, settings: Settings): Status => {
+  const give = async (host: OpenCodeHost, settings: Settings): Status => {
     const { options, usage } = follow(terminal, settings)
-    terminal.begin(`Running /${slash.name}`)
-    const { text, exit = 0, data } = await runSlash(server, placeOf(terminal), slash, { ...options, say: terminal.say })
+    terminal.begin(slash.isOwn ? `Asking ${host.describe("luff")}` : `Running /${slash.name}`)
+    const {
+      text,
+      exit = 0,
+      data,
+    } = await runSlash(host.server, placeOf(terminal), slash, { ...options, say: terminal.say })
     terminal.settle()
     if (data && "error" in data) throw exit === 2 ? new UsageError(text) : new LuffError(text)
     print(flags, { ...data, text, usage: usage() }, () => text)
     return exit
   }
-  if (flags.modelUrl) return withHost(terminal, "luff", give)
+  if (flags.modelUrl || slash.isOwn) return withHost(terminal, "luff", give)
   // Only OpenCode knows the commands, and a typing error must not load or download a model.
   const exit = await withHost(terminal, undefined, async (host, settings) =>
     (await needsModel(host.server, process.cwd(), slash)) ? undefined : give(host, settings),
@@ -88,7 +92,7 @@ export async function ask(flags: Flags & { agent: string }, prompt = ""): Status
   const slash = slashIn(prompt)
   if (slash && !isFolder(slash)) return command(flags, slash)
   if (SPECIALIST_NAMES.includes(flags.agent))
-    return command(flags, { name: "consult", text: `${flags.agent} ${prompt}` })
+    return command(flags, { name: "consult", text: `${flags.agent} ${prompt}`, isOwn: true })
   const terminal = new Terminal(flags)
   const role = ROLES.find((each) => each === flags.agent) ?? "luff"
   return withHost(terminal, role, async (host, settings) => {

@@ -3,7 +3,7 @@ import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { loadSettings } from "../../config/load.ts"
 import { COMMAND_LINES } from "../../crew/command-lines.ts"
-import { CREW_RPC, INTERRUPTED, type Outcome } from "../../crew/protocol.ts"
+import { CREW_RPC, INTERRUPTED, type Order, type Outcome } from "../../crew/protocol.ts"
 import { findRepository } from "../../git/repository.ts"
 import type { Workplace } from "../../hosts/host.ts"
 import { runCommand } from "../../hosts/opencode/command.ts"
@@ -13,10 +13,7 @@ import { distPath } from "../../system/paths.ts"
 import type { Flags, Status } from "../flags.ts"
 import { asFlags, settingFlags } from "../settings.ts"
 
-export interface Slash {
-  name: string
-  text: string
-}
+export type Slash = Omit<Order, "sessionID">
 
 /** `/tmp is full` is about a folder. */
 export function isFolder({ name }: Slash): boolean {
@@ -52,7 +49,7 @@ export async function runSlash(
   options: Parameters<typeof runCommand>[2],
 ): Promise<Outcome> {
   const { directory } = place
-  const name = await nameOf(client, directory, slash)
+  const name = slash.isOwn ? slash.name : await nameOf(client, directory, slash)
   await attach(place)
   // Nobody sees a form here, so it would wait for ever.
   const permissions = [{ action: "question", resource: "*", effect: "deny" as const }]
@@ -61,7 +58,7 @@ export async function runSlash(
     title: `luff /${name}`,
     permissions,
   })
-  return runCommand(client, { directory, sessionID, name, text: slash.text }, options)
+  return runCommand(client, { ...slash, directory, sessionID, name }, options)
 }
 
 /** Throws if there is no such command. */

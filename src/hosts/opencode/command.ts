@@ -1,21 +1,14 @@
 import type { OpenCodeClient } from "@opencode/client"
-import { CREW_RPC, type Outcome } from "../../crew/protocol.ts"
+import { CREW_RPC, type Order, type Outcome } from "../../crew/protocol.ts"
 import { LuffError } from "../../system/errors.ts"
 import type { TurnOptions } from "../host.ts"
 import { RequestTimeout } from "../watch.ts"
 import { TurnFollower } from "./turn.ts"
 
-export interface Order {
-  directory: string
-  sessionID: string
-  name: string
-  text: string
-}
-
 /** Gives a slash command, luff's or the user's own, and follows it and the conversations that it starts to their end. */
 export async function runCommand(
   client: OpenCodeClient,
-  { directory, ...order }: Order,
+  { directory, ...order }: Order & { directory: string },
   options: TurnOptions & { requestMs: number; say(text: string): void },
 ): Promise<Outcome> {
   const { sessionID } = order
@@ -26,7 +19,7 @@ export async function runCommand(
   try {
     for await (const event of client.event.subscribe({ signal })) {
       if (event.type === "server.connected") {
-        const answer = await client.rpc(CREW_RPC).run(order, { location: { directory } })
+        const answer = await client.rpc(CREW_RPC).run({ ...order }, { location: { directory } })
         if (!(answer as { started: boolean }).started) await client.session.command(order)
       }
       // A tool has its own limit, so the clock counts only while a model has the word.

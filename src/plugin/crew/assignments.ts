@@ -17,6 +17,8 @@ export interface Assignment<State = unknown> {
   endings: (() => void)[]
   /** The user chose the agent in OpenCode itself, so no code waits for the answer. */
   isDirect?: boolean
+  /** The user has written again. The limits last until the next request, since a reply may be on its way. */
+  isOver?: boolean
   steps: number
   repetition: Repetition
   isClosed?: boolean

@@ -1,5 +1,5 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
-import { CREW_RPC, INTERRUPTED } from "../../crew/protocol.ts"
+import { CREW_RPC, INTERRUPTED, type Order } from "../../crew/protocol.ts"
 import { redactDeep } from "../../guard/secrets.ts"
 import { LuffError, messageOf, UsageError } from "../../system/errors.ts"
 import { headline, printable } from "../../system/text.ts"
@@ -77,8 +77,8 @@ export async function addCommands(
   const rpc = await ctx.rpc.register(CREW_RPC, {
     describe: async (given) => ({ noModel: (await find((given as { name: string }).name))?.noModel === true }),
     async run(given) {
-      const { sessionID, name, text } = given as { sessionID: string; name: string; text: string }
-      const command = await find(name)
+      const { sessionID, name, text, isOwn } = given as unknown as Order
+      const command = isOwn ? commands.find((each) => each.name === name) : await find(name)
       if (!command) return { started: false }
       const say: Scene["say"] = (line) => rpc.events.emit("said", { sessionID, text: line })
       // Ctrl-C ends this OpenCode, and with it the command.

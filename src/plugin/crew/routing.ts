@@ -1,6 +1,7 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
 import * as z from "zod"
+import { SPECIALIST_NAMES } from "../../crew/protocol.ts"
 import { UsageError } from "../../system/errors.ts"
 import { createQueue } from "../../system/queue.ts"
 import { clip, printable } from "../../system/text.ts"
@@ -21,12 +22,13 @@ export function consultCommand(assignments: Assignments): Command {
   return {
     name: "consult",
     description: "Give one task to a specialist: /consult debugger the tests hang",
-    run(call) {
+    async run(call) {
       const [, name = "", task] = /^@?(\S+)\s+(.+)$/s.exec(call.text) ?? []
+      const isAgent = (await call.ctx.agent.list()).data.some(({ id }) => id === name.toLowerCase())
+      if (task && isAgent && SPECIALIST_NAMES.includes(name.toLowerCase()))
+        return assignments.consult(call, name.toLowerCase(), task)
       if (names.length === 0) throw new UsageError('The setting "agents" is false, so there are no specialists.')
-      if (!task || !names.includes(name.toLowerCase()))
-        throw new UsageError(`Name a specialist and its task: /consult NAME TASK. They are: ${names.join(", ")}.`)
-      return assignments.consult(call, name.toLowerCase(), task)
+      throw new UsageError(`Name a specialist and its task: /consult NAME TASK. They are: ${names.join(", ")}.`)
     },
   }
 }
@@ -43,8 +45,8 @@ export async function addRouting(
   if (routes.length === 0) return
   const names = routes.map(({ name }) => name)
   const hints = routes.map(({ name, routed }) => `${name}: ${routed}`)
-  const description = ["Hand a task over. They see only task. to:", ...hints].join("\n")
-  // The calls of one reply start together, and a local server may have one slot.
+  const description = ["When a request fits one of these, hand it over. They see only task, so put all they need in it. to:", ...hints].join("\n")
+  // The calls of one reply start together, and specialists share the checkout and the machine.
   const queues = new Map<string, ReturnType<typeof createQueue>>()
 
   const route = async (scene: Scene, to: string, task: string, agent: string): Promise<Outcome> => {

@@ -56,6 +56,7 @@ export async function addSpecialists(
 
   const shape = async (request: SessionContext): Promise<Assignment | undefined> => {
     const { sessionID, agent, tools } = request
+    if (assignments.of(sessionID)?.isOver) assignments.forget(sessionID)
     const chosen = !assignments.of(sessionID) && (await assignments.bundled(agent))
     if (chosen) {
       const scene = await openScene(sessionID, new AbortController().signal, (text) => notify(ctx, sessionID, text))
@@ -86,7 +87,8 @@ export async function addSpecialists(
 
   await ctx.session.hook("prompt", ({ sessionID, prompt }) => {
     tasks.set(sessionID, prompt.text)
-    if (assignments.of(sessionID)?.isDirect) assignments.forget(sessionID)
+    const assignment = assignments.of(sessionID)
+    if (assignment?.isDirect) assignment.isOver = true
   })
   await ctx.session.hook("compaction", async (request) => void (await shape(request)))
   await ctx.session.hook("context", async (request) => {

@@ -34,7 +34,7 @@ export function makeLean(request: SessionContext, site: Site): void {
   if (site.worker(request.agent)) return
   for (const name of Object.keys(request.tools)) if (HOST_TOOL.test(name)) delete request.tools[name]
   const parts = request.system.filter(({ text }) => !text.startsWith("# Your Model\n"))
-  request.system = parts.map((part) => leanInstructions(part, site.place.directory))
+  request.system = parts.map((part) => leanInstructions(part, site.place.directory, "skill" in request.tools))
 }
 
 /**
@@ -48,11 +48,11 @@ export function keepOpening(request: SessionContext, opening?: Pick<SessionConte
 }
 
 /** The host's additions, less what names this checkout. The date changes, so it comes last. */
-function leanInstructions(part: SystemPart, directory: string): SystemPart {
+function leanInstructions(part: SystemPart, directory: string, hasSkills: boolean): SystemPart {
   const { instructions } = (part.metadata?.experimental ?? {}) as { instructions?: { key: string; text: string }[] }
   if (!instructions) return part
   const texts = instructions.map(({ key, text }) => {
-    if (key === "core/skill-guidance") return skillList(text)
+    if (key === "core/skill-guidance") return hasSkills ? skillList(text) : ""
     if (key === "core/instructions")
       return text.replace(/^Instructions from: (.*)$/gm, (_, path) => `Instructions from: ${near(directory, path)}`)
     if (key === "core/environment") return `Platform: ${process.platform}. Paths are relative to the project's folder.`
