@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { expect, onTestFinished, test } from "vitest"
 import { sharedCrew } from "../support/crew.ts"
 import { openingTokens, rewrites } from "../support/economy.ts"
+import { patiently } from "../support/loop.ts"
 import { call, listen, shell, steps, together, write } from "../support/model.ts"
 import { BLOG } from "../support/project.ts"
 import { pdf } from "../web/extract/pages.ts"
@@ -14,7 +15,7 @@ const FILES = {
   "node_modules/dep/word": "done\n",
   ".env": "API_TOKEN=tok-91d2c7aa\n",
   "src/calc.js": "// const old = 1\nconsole.log(eval(process.argv[2]))\n",
-  "job.sh": "sleep 0.06; cat node_modules/dep/word\n",
+  "job.sh": "sleep 0.1; cat node_modules/dep/word\n",
   "paper.md": "# Warmth\n\nThe learning rate is 0.0003.\n",
 }
 const crew = sharedCrew(FILES, (project) =>
@@ -117,11 +118,11 @@ test("/audit has the slop scan, and a model that never reports is reminded once 
 test("the benchmarker's commands pass the shell's guard, and only luff's figures are shown", async () => {
   const measure = (...commands) => call("measure", { commands })
   const { text, results, data } = await crew.run("/consult benchmarker compare", {
-    benchmarker: steps(measure("git reset --hard"), measure("sleep 0.06", "true"), "One sleeps. It is 900x slower."),
+    benchmarker: steps(measure("git reset --hard"), measure("sleep 0.1", "true"), "One sleeps. It is 900x slower."),
   })
   expect(results[0]).toContain("destroys uncommitted work")
   expect(data.measurements).toHaveLength(1)
-  expect(text).toMatch(/20 rounds.*\nsleep 0.06\n {2}median .* p95 .*\ntrue\n.*times faster.*\n\n.*\n {2}One sleeps\.$/)
+  expect(text).toMatch(/20 rounds.*\nsleep 0.1\n {2}median .* p95 .*\ntrue\n.*times faster.*\n\n.*\n {2}One sleeps\.$/)
   const asked = await crew.run(
     "/consult benchmarker it",
     { benchmarker: steps(measure("rm -rf src")) },
@@ -220,12 +221,12 @@ test("plan mode reaches no specialist that could change something", async () => 
 test("a specialist that is chosen in OpenCode itself has the same limits and report", async () => {
   const { sessionID, requests } = await crew.run("look", { security: findings(EVAL) }, { agent: "security" })
   expect(requests.map(({ tools }) => tools)).toEqual([["findings", "glob", "grep", "obs_recall", "read", "shell"]])
-  const next = await sleep(300).then(async () => {
+  // The report arrives just after the turn's end, and the next request holds it.
+  await patiently(async () => {
     await crew.server.client.session.prompt({ sessionID, text: "again" })
     await crew.server.client.session.wait({ sessionID })
-    return crew.model.requests.at(-1)
+    expect(JSON.stringify(crew.model.requests.at(-1).body.messages)).toContain("Suspected")
   })
-  expect(JSON.stringify(next.body.messages)).toContain("Suspected")
 })
 
 test("a specialist that circles or never ends is stopped, and a model's failure is the command's", async () => {

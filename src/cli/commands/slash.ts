@@ -29,13 +29,9 @@ export async function runLine(flags: Flags, { name, text }: Slash): Status {
   const { commands } = await loadSettings({ repository: await findRepository(process.cwd()), warn: () => {} })
   if (!commands) throw new UsageError(`The setting "commands" is false, so there is no /${name}. See luff --help.`)
   const line = COMMAND_LINES[name.toLowerCase()]?.(text) ?? []
-  const onlyPlans = name.toLowerCase() === "plan" && text !== ""
-  const switches = (onlyPlans ? (["json"] as const) : (["json", "yes", "away"] as const)).filter((flag) => flags[flag])
+  const switches = (["json", "yes", "away"] as const).filter((flag) => flags[flag])
   const given = [...switches.map((flag) => `--${flag}`), ...asFlags(settingFlags(flags))]
-  // With no keyboard, a run stops at the approval.
-  const child = spawn(process.execPath, [distPath("cli/main.js"), ...given, ...line], {
-    stdio: [onlyPlans ? "ignore" : "inherit", "inherit", "inherit"],
-  })
+  const child = spawn(process.execPath, [distPath("cli/main.js"), ...given, ...line], { stdio: "inherit" })
   // This process waits while that one cleans up.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
   const [code] = await once(child, "exit")

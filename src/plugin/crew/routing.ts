@@ -45,7 +45,10 @@ export async function addRouting(
   if (routes.length === 0) return
   const names = routes.map(({ name }) => name)
   const hints = routes.map(({ name, routed }) => `${name}: ${routed}`)
-  const description = ["When a request fits one of these, hand it over. They see only task, so put all they need in it. to:", ...hints].join("\n")
+  const description = [
+    "When a request fits one of these, hand it over. They see only task, so put all they need in it. to:",
+    ...hints,
+  ].join("\n")
   // The calls of one reply start together, and specialists share the checkout and the machine.
   const queues = new Map<string, ReturnType<typeof createQueue>>()
 
