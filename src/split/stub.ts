@@ -17,7 +17,7 @@ export function stubOf({ binding, needs }: Contract, existing: string | undefine
 
 const TYPING = {
   typescript: "with these types and no `any`",
-  javascript: "keeping these types in its JSDoc comments",
+  javascript: "as plain JavaScript with these types in JSDoc comments",
   python: "with these annotations and no `Any`",
   other: "each name and type in the language's own style",
 }
