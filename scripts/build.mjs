@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs"
 import { build } from "esbuild"
 import { copyCheckers } from "./copy-checkers.mjs"
+import { copyGrammars } from "./copy-grammars.mjs"
 
 const shared = {
   bundle: true,
@@ -42,3 +43,4 @@ await Promise.all(
   ].map((part) => build({ ...shared, ...part })),
 )
 copyCheckers()
+copyGrammars("dist/grammars")

@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs"
+import { isBuiltin } from "node:module"
+import { posix, relative } from "node:path"
+import { createPathsMatcher, parseTsconfig } from "get-tsconfig"
+import { parse } from "jsonc-parser"
+import type { Import, Sources, Target } from "../language.ts"
+import { memoized, nearest } from "../sources.ts"
+
+const { dirname, join, basename } = posix
+const ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"]
+
+type Mapped = string | null | Mapped[] | { [key: string]: Mapped }
+type Manifest = { name?: string } & Partial<
+  Record<"exports" | "imports" | "source" | "module" | "main" | "types", Mapped>
+>
+
+/** Finds what a specifier names as TypeScript and Node would, from the project's own files. Nothing need be installed. */
+export function resolveScripts(sources: Sources): (from: string, imported: Import) => Target {
+  const { root, files } = sources
+  const manifest = memoized((file): Manifest => parse(sources.read(file)) ?? {})
+  const workspaces = new Map(
+    [...files].filter((file) => basename(file) === "package.json").map((file) => [manifest(file).name, file]),
+  )
+  const aliasesIn = memoized((config) => {
+    try {
+      return createPathsMatcher({ path: join(root, config), config: parseTsconfig(join(root, config)) })
+    } catch {
+      // It extends a package that is not installed. Its own paths still hold.
+      const { compilerOptions } = parse(sources.read(config)) ?? {}
+      return compilerOptions?.paths && createPathsMatcher({ path: join(root, config), config: { compilerOptions } })
+    }
+  })
+
+  function fileAt(path: string): string | undefined {
+    const stem = path.replace(/\/$/, "")
+    const typed = stem.replace(/\.([cm]?)jsx?$/, ".$1ts")
+    const completed = [stem, join(stem, "index")].flatMap((each) => ENDINGS.map((ending) => each + ending))
+    return [stem, typed, `${typed}x`, typed.replace(/\.[cm]?ts$/, ".d$&"), ...completed].find((each) => files.has(each))
+  }
+
+  /** A package's entry is often built, and not in the repository. Its source then has the same name under `src`. */
+  function entryOf(file: string, paths: string[]): string | undefined {
+    const unbuilt = paths.map((path) =>
+      path.replace(/^(\.\/)?((dist|lib|build|out|esm|cjs)\/)*/, "src/").replace(/\.d\.ts$/, ""),
+    )
+    return first([...paths, ...unbuilt].map((path) => join(dirname(file), path)))
+  }
+
+  const first = (paths: string[]): string | undefined => paths.map(fileAt).find(Boolean)
+
+  function inPackage(file: string, subpath: string): string | undefined {
+    const { exports, source, module, main, types } = manifest(file)
+    const stated = subpath === "." ? pathsIn([source ?? null, module ?? null, main ?? null, types ?? null]) : []
+    return entryOf(file, [...mapped(exports, subpath), ...stated, subpath])
+  }
+
+  function bare(from: string, module: string, name: string): string | undefined {
+    const config = nearest(files, from, "tsconfig.json", "jsconfig.json")
+    const aliases: string[] = (config && aliasesIn(config)?.(module)) || []
+    const own = module.startsWith("#") && nearest(files, from, "package.json")
+    const workspace = isBuiltin(module) ? undefined : workspaces.get(name)
+    return (
+      first(aliases.map((path) => relative(root, path))) ??
+      (own ? entryOf(own, mapped(manifest(own).imports, module)) : undefined) ??
+      (workspace && inPackage(workspace, `.${module.slice(name.length)}`))
+    )
+  }
+
+  return (from, { module: written, name }) => {
+    const module = written.replace(/\?.*/, "")
+    if (/^\.\.?(\/|$)/.test(module)) {
+      const path = join(dirname(from), module)
+      const folder = join(path, "package.json")
+      const unit = fileAt(path) ?? (files.has(folder) ? inPackage(folder, ".") : undefined)
+      if (unit) return { unit, name }
+      // A style sheet, an image or JSON.
+      const asset = [path, `${path}.json`].find((each) => /\.\w+$/.test(each) && existsSync(join(root, each)))
+      return asset ? { unit: asset } : "unresolved"
+    }
+    const packageName = /^(@[^/]+\/)?[^/]*/.exec(module)?.[0] ?? module
+    const unit = bare(from, module, packageName)
+    if (unit) return { unit, name }
+    return /^(@?\w|node:)/.test(module) ? { package: packageName } : "unresolved"
+  }
+}
+
+/** What `exports` or `imports` gives for a subpath, under any condition. */
+function mapped(map: Mapped | undefined, subpath: string): string[] {
+  const entries = Object.entries(typeof map === "object" && map ? map : {}).filter(([key]) => /^[.#]/.test(key))
+  if (entries.length === 0) return subpath === "." ? pathsIn(map ?? null) : []
+  return entries.flatMap(([key, value]) => {
+    const [before = "", after] = key.split("*")
+    if (after === undefined) return key === subpath ? pathsIn(value) : []
+    if (!subpath.startsWith(before) || !subpath.endsWith(after)) return []
+    return pathsIn(value).map((path) =>
+      path.split("*").join(subpath.slice(before.length, subpath.length - after.length)),
+    )
+  })
+}
+
+function pathsIn(value: Mapped): string[] {
+  return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(pathsIn)
+}
