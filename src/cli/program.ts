@@ -3,6 +3,7 @@ import { version } from "../../package.json"
 import { ATTACHED_MODES } from "../hosts/opencode/protocol.ts"
 import { action, subcommand } from "./define.ts"
 import { addEconomyCommands } from "./groups/economy.ts"
+import { addKnowledgeCommands } from "./groups/knowledge.ts"
 import { addMemoryCommands } from "./groups/memory.ts"
 import { addRunCommands } from "./groups/runs.ts"
 import { addWatchingCommands } from "./groups/watching.ts"
@@ -50,6 +51,7 @@ export function createProgram(): Command {
   for (const addGroup of [addRunCommands, addWorkflowCommands, addEconomyCommands, addWebCommands, addMemoryCommands])
     addGroup(program)
   addWatchingCommands(program)
+  addKnowledgeCommands(program)
   action<{ agent: string }>(
     subcommand(program, "ask", "one turn with an agent, in this folder", '"where are posts saved?"')
       .argument("<prompt...>", "what to ask")

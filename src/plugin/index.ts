@@ -7,6 +7,7 @@ import { addCrew } from "./crew/index.ts"
 import { addEconomy } from "./economy/index.ts"
 import { annotateEdits, protectTests } from "./edits.ts"
 import { addGuards } from "./guards.ts"
+import { addNotes } from "./knowledge/index.ts"
 import { addLoop } from "./loop/index.ts"
 import { addMemory } from "./memory/index.ts"
 import { addPrimaryAgent } from "./primary.ts"
@@ -42,6 +43,7 @@ const plugin: Plugin = {
     else await addLoop(ctx, site)
     const web = await addWeb(ctx, site)
     if (!site.hasWorkers) await addCrew(ctx, site, web.desk, web.commands)
+    await addNotes(ctx, site)
     await addMemory(ctx, site)
     await addEconomy(ctx, site)
     await ctx.shell.hook("create.before", (command) => {

@@ -1,4 +1,5 @@
 import { danger } from "../commands.ts"
+import { KNOWLEDGE_COMMANDS, KNOWLEDGE_SPECIALISTS } from "../knowledge/roster.ts"
 import { debuggerAgent } from "./debugger.ts"
 import type { Command, Specialist } from "./declare.ts"
 import { benchmarker, optimizer } from "./measurers.ts"
@@ -7,6 +8,7 @@ import { critic, inspector, security } from "./reviewers.ts"
 import { audit, critique, securityReview } from "./reviews.ts"
 
 export const SPECIALISTS: Specialist[] = [
+  ...KNOWLEDGE_SPECIALISTS,
   // One a line.
   critic,
   debuggerAgent,
@@ -18,6 +20,7 @@ export const SPECIALISTS: Specialist[] = [
 ]
 
 export const COMMANDS: Command[] = [
+  ...KNOWLEDGE_COMMANDS,
   // One a line.
   danger,
   critique,

@@ -59,7 +59,7 @@ export async function fetchPage(start: URL, options: FetchOptions): Promise<Fetc
   }
 }
 
-function answering(addresses: Address[]): LookupFunction {
+export function answering(addresses: Address[]): LookupFunction {
   const [first] = addresses
   return (_, { all }, answer) =>
     process.nextTick(() => (all || !first ? answer(null, addresses) : answer(null, first.address, first.family)))

@@ -1,0 +1,40 @@
+import { relative } from "node:path"
+import { findRepository } from "../../git/repository.ts"
+import { designDocument, remarksOn } from "../../knowledge/design/document.ts"
+import { measure } from "../../knowledge/design/measure.ts"
+import { copyDesign, designSource, saveDesign, unknownSource } from "../../knowledge/design/reference.ts"
+import { refuseModelsShell } from "../../knowledge/user-only.ts"
+import { addressesOf } from "../../web/read/address.ts"
+import { logRequest } from "../../web/research/consent.ts"
+import type { Flags, Status } from "../flags.ts"
+import { print } from "../output.ts"
+import { type WebFlags, webSettingsFor } from "../web-settings.ts"
+
+export interface DesignFlags extends WebFlags {
+  force?: boolean
+}
+
+export async function design(flags: Flags & DesignFlags, text = ""): Status {
+  refuseModelsShell("/design")
+  const repository = await findRepository(process.cwd())
+  const root = repository?.root ?? process.cwd()
+  const { designDir, privateHosts } = await webSettingsFor(repository, flags)
+  const found = designSource(text, process.cwd(), root, designDir)
+  if (!found) throw unknownSource(text, root, designDir)
+  if ("template" in found) {
+    const copied = copyDesign(root, found.template, Boolean(flags.force))
+    print(flags, copied, () => copied.text)
+    return 0
+  }
+  const source = "url" in found ? found.url : found.html
+  const start = "url" in found ? new URL(found.url) : undefined
+  // A refusal then costs no browser.
+  if (start) await addressesOf(start, privateHosts)
+  const onHost = (url: URL): void =>
+    logRequest(repository, { by: "design", url: url.host === start?.host ? source : url.origin })
+  const measured = await measure({ source, privateHosts, onHost })
+  const document = designDocument(start ? source : relative(root, source), measured)
+  const saved = saveDesign(root, document, Boolean(flags.force), remarksOn(measured))
+  print(flags, { ...saved, themes: measured.themes }, () => saved.text)
+  return 0
+}

@@ -1,0 +1,75 @@
+import fc from "fast-check"
+import { expect, test } from "vitest"
+import { contrast, isDark, opposite, PAIRS, ROLES } from "../../src/knowledge/design/theme.ts"
+import { capped, MAX_INDEX_BYTES } from "../../src/knowledge/notes/folder.ts"
+import { formatNote, parseNote } from "../../src/knowledge/notes/note.ts"
+import { parseSkill } from "../../src/knowledge/skills.ts"
+import { appIn } from "../../src/knowledge/ui/app.ts"
+import { verdictOn } from "../../src/knowledge/ui/record.ts"
+
+const text = fc.oneof(
+  fc.string({ unit: "grapheme" }),
+  fc.constantFrom("a --> b", '<!-- luff-note {"version":1} -->', "a\r\nb"),
+)
+
+test("a note's record survives any text and any line endings, and an edit shows", () => {
+  const property = fc.property(text, text, text, (summary, body, path) => {
+    const provenance = { sources: { [`./${path}`]: "1" } }
+    const file = formatNote(summary, body, provenance)
+    for (const copy of [file, file.replaceAll("\n", "\r\n")])
+      expect(parseNote(copy)).toMatchObject({ provenance, isReplaceable: true })
+    expect([parseNote(`Mine. ${file}`).isReplaceable, parseNote(`${file}Mine.`).isReplaceable]).toEqual([false, false])
+  })
+  fc.assert(property, { seed: 1 })
+  expect(parseNote(formatNote("a", "b", { sources: {} }).replace('"version":1', '"version":2')).isReplaceable).toBe(
+    false,
+  )
+})
+
+test("the index keeps to its size, and counts what it leaves out", () => {
+  const index = capped("Notes", Array(50).fill(`- ${"я".repeat(40)}`))
+  expect(Buffer.byteLength(index)).toBeLessThanOrEqual(MAX_INDEX_BYTES)
+  expect(index).toContain(`and ${50 - index.match(/^-/gm).length} more`)
+})
+
+test("a derived theme is of the other scheme, and each pair in it can be read", () => {
+  const colour = fc.nat(0xffffff).map((value) => `#${value.toString(16).padStart(6, "0")}`)
+  const property = fc.property(fc.record(Object.fromEntries(ROLES.map((role) => [role, colour]))), (theme) => {
+    const derived = opposite(theme)
+    expect(isDark(derived.background)).toBe(!isDark(theme.background))
+    for (const [ink, ground] of PAIRS) expect(contrast(derived[ink], derived[ground])).toBeGreaterThanOrEqual(4.5)
+  })
+  fc.assert(property, { seed: 1, numRuns: 200 })
+})
+
+test.each([
+  ["open click", "unproved"],
+  ["open click expect", "passed"],
+  ["open click! click! click expect", "passed"],
+  ["open click! expect", "failed"],
+  ["open expect! expect", "failed"],
+  ["open expect end!", "failed"],
+])("the steps %s are %s", (words, verdict) => {
+  const steps = words
+    .split(" ")
+    .map((word) => ({ action: word.replace("!", ""), error: word.endsWith("!") ? "no" : undefined }))
+  expect(verdictOn({ steps, faults: [] })).toBe(verdict)
+  expect(verdictOn({ steps, faults: ["uncaught"] })).toBe("failed")
+})
+
+test("the app is the first word, and an address in the task names nothing", () => {
+  expect(
+    appIn("localhost:3000/#/a --start 'npm run dev' --allow localhost:8080 the user's link to http://a.test", "/"),
+  ).toEqual({
+    app: { source: "http://localhost:3000/#/a", others: ["http://localhost:8080/"], start: "npm run dev" },
+    task: "the user's link to http://a.test",
+  })
+  for (const bad of ["", "the login", "localhost:1 --allow x"]) expect(() => appIn(bad, "/")).toThrow("Name the app")
+})
+
+test.each([
+  "\ufeff---\r\nname: My Skill\r\ndescription: >\r\n  Use: for\r\n  PDFs\r\n---\r\nDo it.",
+  "---\nname: ../my skill\ndescription: Use: for PDFs\n---\nDo\u{e0041} it.",
+])("a skill's front matter is read from %j", async (file) => {
+  expect(await parseSkill(file, "other")).toEqual({ name: "my-skill", description: "Use: for PDFs", text: "Do it." })
+})
