@@ -37,7 +37,7 @@ export async function annotateEdits(
 
   const noteOn = async (call: ToolContext): Promise<string> => {
     const files = edits.get(call.id) ?? []
-    const slop = files
+    const slop = ((await site.settings()).slopScan ? files : [])
       .flatMap(({ patch = "" }) => scanSlop(patch))
       .map(({ path, line, note }) => `Note, ${path}:${line}: ${note}`)
     const isManifest = files.some(({ file }) => site.place.manifests?.includes(basename(file)))

@@ -15,12 +15,13 @@ function project() {
   const outside = join(scratchFolder(), "key")
   writeFileSync(outside, "private\n")
   symlinkSync(outside, join(root, "link"))
-  return root
+  return { root, directory: join(root, "sub") }
 }
 
 test.each([
   [{ path: "a.js", line: 2 }, 2],
   [{ path: "./a.js:2" }, 2],
+  [{ path: "../a.js", line: 1 }, 1],
   [{ path: "a.js", line: 40, quote: "eval(input)" }, 2],
   [{ path: "a.js", line: 2, quote: "1: const  a = 1" }, 1],
   [{ path: "a.js", line: 4 }, /has 3 lines/],

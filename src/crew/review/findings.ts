@@ -20,6 +20,12 @@ export const findingInput = z.object({
 
 export type Claim = z.output<typeof findingInput>
 
+/** A model's tools give paths from `directory`, and a diff gives them from `root`. */
+export interface Project {
+  root: string
+  directory: string
+}
+
 /** A shell command of this review, as luff saw it run. */
 export interface Ran {
   command: string
@@ -39,12 +45,12 @@ export interface Finding {
 }
 
 /** Returns why a claim is wrong, or else the finding. Its place is then real, and its evidence was seen. */
-export function checkClaim(root: string, claim: Claim, ran: Ran[], needsPlace: boolean): Finding | string {
+export function checkClaim(project: Project, claim: Claim, ran: Ran[], needsPlace: boolean): Finding | string {
   const { problem } = claim
   const [, path = "", written] = /^(.*?)(?::(\d+)(?:[-:]\d+)?)?$/s.exec(claim.path?.trim() ?? "") ?? []
   if (!path)
     return needsPlace ? `"${headline(problem, 50)}" needs a path and a line.` : { problem, ...proofOf(claim, ran) }
-  const file = fileIn(root, path)
+  const file = fileIn(project, path)
   if (!file) return `${path} is no text file of this project.`
   const { lines } = file
   const given = claim.line ?? Number(written)
@@ -56,16 +62,17 @@ export function checkClaim(root: string, claim: Claim, ran: Ran[], needsPlace: b
 }
 
 /** Takes out of a model's prose each `file:line` that does not exist. */
-export function withoutFalsePlaces(root: string, prose: string): string {
+export function withoutFalsePlaces(project: Project, prose: string): string {
   return prose.replace(PLACE, (place, path: string, line: string) => {
-    const count = fileIn(root, path)?.lines.length
+    const count = fileIn(project, path)?.lines.length
     const isReal = count === undefined ? HOST.test(path) : Number(line) >= 1 && Number(line) <= count
     return isReal ? place : "[a line that does not exist]"
   })
 }
 
-function fileIn(root: string, path: string): { path: string; lines: string[] } | undefined {
-  const [top = root, real] = [locate(root), locate(resolve(root, path))]
+function fileIn(project: Project, path: string): { path: string; lines: string[] } | undefined {
+  const top = locate(project.root) ?? project.root
+  const real = locate(resolve(project.directory, path)) ?? locate(resolve(top, path))
   const stats = real && isWithin(real, top) ? statSync(real) : undefined
   if (!real || !stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined
   const text = new TextDecoder().decode(readFileSync(real))

@@ -1,6 +1,6 @@
 import { clip, headline, indent, plural } from "../../system/text.ts"
 import type { Outcome } from "../protocol.ts"
-import { type Claim, checkClaim, type Finding, type Ran, withoutFalsePlaces } from "./findings.ts"
+import { type Claim, checkClaim, type Finding, type Project, type Ran, withoutFalsePlaces } from "./findings.ts"
 
 /** A small model may never get a place right, and its other findings are still worth having. */
 const MAX_RETURNS = 2
@@ -15,11 +15,11 @@ export class Review {
   summary?: string
   private returns = 0
 
-  constructor(private readonly root: string) {}
+  constructor(private readonly project: Project) {}
 
   /** Throws what the model is to correct. What was right is kept either way. */
   take(claims: Claim[], summary: string, needsPlace: boolean): void {
-    const checked = claims.map((claim) => checkClaim(this.root, claim, this.ran, needsPlace))
+    const checked = claims.map((claim) => checkClaim(this.project, claim, this.ran, needsPlace))
     const faults = checked.filter((each) => typeof each === "string")
     const found = checked
       .filter((each) => typeof each !== "string")
@@ -33,7 +33,7 @@ export class Review {
   }
 
   told(prose: string): string {
-    return withoutFalsePlaces(this.root, prose.trim())
+    return withoutFalsePlaces(this.project, prose.trim())
   }
 }
 

@@ -38,7 +38,7 @@ const critique: Tool<Review> = tool({
 const reviewer: Omit<Specialist<Review>, "name" | "description" | "system"> = {
   tools: ["read", "grep", "glob", "shell"],
   writes: [],
-  start: ({ root }) => new Review(root),
+  start: ({ root, site }) => new Review({ root, directory: site.place.directory }),
   ran: (review, command, output) => void review.ran.push({ command, output }),
   report: (review, words) => renderReviews([review], words),
 }
