@@ -3,7 +3,7 @@ import type { Activity } from "../hosts/host.ts"
 import { describeEvidence } from "../proof/evidence.ts"
 import { type Event, FINAL, nameOfTask } from "../run/events.ts"
 import { describeCall, describeCheckpoint, describeSchedule, describeStep } from "../run/progress.ts"
-import type { RunState } from "../run/state.ts"
+import { partsOf, type RunState, taskOf } from "../run/state.ts"
 import { duration, headline, indent, listSome, shortHash } from "../system/text.ts"
 import type { Terminal } from "./terminal.ts"
 
@@ -60,6 +60,19 @@ function outcomeLine(state: RunState, entry: Event): string | undefined {
       return entry.cutShort && `  The ${entry.role} ${CUT_SHORT[entry.cutShort]}, so its turn was ended.`
     case "rejected":
       return `${nameOfTask(entry.task)} is refused. ${entry.reason}`
+    case "too-large":
+      return `The builder finds ${nameOfTask(entry.task).toLowerCase()} too large. ${headline(entry.summary, 200)}`
+    case "split-refused":
+      return `The split goes back to the splitter.\n${indent(listSome(entry.faults, 5, "\n"))}`
+    case "split": {
+      const parts = partsOf(state, taskOf(state, entry.task)).map(({ id, title }) => `${id}. ${title}`)
+      return `${nameOfTask(entry.task)} is split:\n${indent(parts.join("\n"))}`
+    }
+    case "unsplit":
+      return `${nameOfTask(entry.task)} goes to a builder. ${entry.reason}`
+    case "joined":
+      return `${nameOfTask(entry.task)}: joining its parts`
+    case "delivered":
     case "landed":
       return `${nameOfTask(entry.task)} is ${state.tasks.get(entry.task)?.state}.`
     default:

@@ -1,4 +1,5 @@
 import type { Git } from "../git/git.ts"
+import { cacheReadsOf } from "../hosts/host.ts"
 import { describeVerdict } from "../proof/verdict.ts"
 import { describeCheckpoint, describeSchedule } from "../run/progress.ts"
 import { type Report, reportOn, type TaskReport } from "../run/report.ts"
@@ -27,15 +28,20 @@ export async function printReport(flags: Flags, state: RunState, git: Git): Stat
 /** What changed, what proves it, what was assumed and what it cost. */
 function renderReport(report: Report, flags: Flags): string {
   const { final, tasks, usage, changes, schedule } = report
-  const count = (tokens: number): string => tokens.toLocaleString("en-US")
   const cached = usage.cached > 0 ? ` (${count(usage.cached)} cached)` : ""
   const files = changes.map(
     ({ path, added, removed }) => `${path}  ${added === undefined ? "binary" : `+${added} -${removed}`}`,
   )
-  const repeatsTheTask = tasks.length === 1 && !final?.commit && final?.checks.length === tasks[0]?.checks.length
+  const repeatsTheTask =
+    tasks.filter(({ parent }) => !parent).length === 1 &&
+    !final?.commit &&
+    final?.checks.length === tasks[0]?.checks.length
   const parts: [title: string, lines: string[]][] = [
     ["", [`Run ${report.run}: ${report.state}`, headline(report.title), ...(report.reason ? ["", report.reason] : [])]],
-    ["Tasks", tasks.flatMap((task) => taskLines(task, `${task.id}. ${task.title}`, report.reason))],
+    [
+      "Tasks",
+      tasks.flatMap((task) => taskLines(task, `${task.id}. ${task.title}`, report.reason, branchOf(task, tasks))),
+    ],
     ["Repairs", report.repairs.flatMap((task) => taskLines(task, task.title, report.reason))],
     [
       "Iterations",
@@ -73,11 +79,35 @@ function renderReport(report: Report, flags: Flags): string {
     .join("\n\n")
 }
 
-function taskLines(task: TaskReport, name: string, runReason?: string): string[] {
-  const facts = [task.commit && shortHash(task.commit), task.attempts > 1 && plural(task.attempts, "attempt")].filter(
+/** The lines of the tree that stand before a task's name, and before what is said under it. */
+function branchOf(task: TaskReport, tasks: TaskReport[]): { head: string; body: string } {
+  const goesOn = (each: TaskReport): boolean => tasks.findLast(({ parent }) => parent === each.parent) !== each
+  const below = (each: TaskReport | undefined): string =>
+    each?.parent ? below(tasks.find(({ id }) => id === each.parent)) + (goesOn(each) ? "│  " : "   ") : ""
+  const head = task.parent ? below(task).slice(0, -3) + (goesOn(task) ? "├─ " : "└─ ") : ""
+  return { head, body: below(task) + (tasks.some(({ parent }) => parent === task.id) ? "│  " : "") }
+}
+
+const count = (tokens: number): string => tokens.toLocaleString("en-US")
+
+function costLine({ model, usage }: TaskReport): string[] {
+  if (!usage?.requests) return []
+  const reads = cacheReadsOf(usage)
+  const cache = `cache reads ${reads === undefined ? "unknown" : count(reads)}`
+  return [[model, `${count(usage.input)} tokens in`, `${count(usage.output)} out`, cache].filter(Boolean).join(", ")]
+}
+
+function taskLines(
+  task: TaskReport,
+  name: string,
+  runReason?: string,
+  { head, body } = { head: "", body: "" },
+): string[] {
+  const facts = [task.commit && shortHash(task.commit), task.attempts > 0 && plural(task.attempts, "attempt")].filter(
     Boolean,
   )
   const details = [
+    ...costLine(task),
     ...task.checks.map((check) => check.sentence),
     ...task.notes,
     ...(task.state === "unproved" ? ["No check shows that this works."] : []),
@@ -88,8 +118,8 @@ function taskLines(task: TaskReport, name: string, runReason?: string): string[]
     ...(task.work ? [`Its unfinished work: git show ${shortHash(task.work)}`] : []),
   ]
   return [
-    `${task.state.padEnd(10)}${name}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}`,
-    ...details.map((line) => indent(line, " ".repeat(10))),
+    `${task.state.padEnd(10)}${head}${name}${facts.length > 0 ? ` (${facts.join(", ")})` : ""}`,
+    ...details.map((line) => indent(line, " ".repeat(10) + body)),
   ]
 }
 

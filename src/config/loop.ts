@@ -5,6 +5,11 @@ const YEAR = 365 * 86_400
 
 export const loopSettings = {
   oracle: z.boolean().default(true).describe("Call the Oracle for a plan of three tasks or more."),
+  splitDepth: count(0, 6).default(3).describe("Levels to which a task may be split. 0 turns splitting off."),
+  maxParts: count(2, 128).default(32).describe("Parts that splits may make in a whole run."),
+  bounces: count(0, 3)
+    .default(1)
+    .describe("Times that a task which is not split goes back to a builder that asked for it."),
   maxSteps: count(1, 1_000_000).default(2000).describe("Model requests in a whole run."),
   maxAttempts: count(1, 100_000).optional().describe("Builders' attempts in a whole run."),
   maxTokens: count(1, 1e12).optional().describe("Tokens read and written in a whole run."),

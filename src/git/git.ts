@@ -94,6 +94,10 @@ export class Git {
     return commit
   }
 
+  messageOf(commit: string): Promise<string> {
+    return this.run(["log", "-1", "--no-show-signature", "--format=%B", commit])
+  }
+
   /** Compare-and-swap. `from` is undefined for a new ref. Repeating a move that was made changes nothing. */
   async moveRef(ref: string, from: string | undefined, to: string, reason: string): Promise<void> {
     const moved = await this.attempt(["update-ref", "--create-reflog", "-m", `luff: ${reason}`, ref, to, from ?? ""])

@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { SPLIT_DESCRIPTION, splitInput } from "../split/input.ts"
 import { anyCase } from "./any-case.ts"
 import { ORACLE_CONTROL } from "./oracle-control.ts"
 
@@ -29,6 +30,7 @@ export const CLOSING_TOOLS = {
       "End your turn. done: the task is complete. blocked: it cannot be done; say why. split: it is too large.",
   },
   verdict: { input: verdictInput, description: "Give your verdict. This ends your turn." },
+  split: { input: splitInput, description: SPLIT_DESCRIPTION },
   oracle_control: ORACLE_CONTROL,
   research: {
     input: researchInput,

@@ -3,6 +3,7 @@ import { Git } from "../git/git.ts"
 import { WITHHELD } from "../guard/secrets.ts"
 import { compareTests } from "../proof/judges/compare.ts"
 import { belongsToTests } from "../proof/judges/paths.ts"
+import { KEEP_TO_YOURS, mayChange, notYours } from "../proof/ownership.ts"
 import type { Workplace } from "./host.ts"
 
 export function refuseWithheld(input: unknown): void {
@@ -10,6 +11,15 @@ export function refuseWithheld(input: unknown): void {
     throw new Error(
       "That text stands for a secret, and writing it would lose the real value. Edit only the lines around it.",
     )
+}
+
+/** The gate would refuse this too, but only at the cost of an attempt. */
+export function ownershipRefusal({ directory, scope }: Workplace, paths: readonly string[]): string | undefined {
+  if (!scope) return undefined
+  const foreign = paths
+    .map((path) => relative(directory, resolve(directory, path)))
+    .filter((path) => !mayChange(path, scope))
+  return foreign.length > 0 ? `Not written: ${notYours(foreign, scope)} ${KEEP_TO_YOURS}` : undefined
 }
 
 /** Small models write over a whole test file. The gate would refuse that too, but only at the cost of an attempt. */

@@ -1,8 +1,8 @@
 import type { Secrets } from "../guard/secrets.ts"
 import type { Role } from "../models/routing.ts"
 import type { SlotRequest } from "../models/slots/slots.ts"
+import type { Scope } from "../proof/ownership.ts"
 import { LuffError } from "../system/errors.ts"
-
 /** How the engine reaches models: run this role, in this directory, with this prompt, until it ends or is cancelled. */
 export interface Host {
   /** Starts a conversation with nothing in it. */
@@ -48,6 +48,8 @@ export interface Workplace {
   retry?: boolean
   /** The setting, for a host whose tools cannot read it. */
   slopScan?: boolean
+  /** What the task owns. */
+  scope?: Scope
   /** The task may rewrite no test. */
   keepsTests?: boolean
   /** Names of the files whose edits `afterEdit` is to hear of. */

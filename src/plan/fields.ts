@@ -5,6 +5,8 @@ import { commandsIn, kindIn, pathsIn, servicesIn, taskIdsIn, type Value, yesOrNo
 /** What a "label: value" line means under a task, and what it means anywhere else. Without a meaning it is prose. */
 export interface Field {
   label: RegExp
+  /** With any other value, the line is prose. */
+  only?: RegExp
   onTask?(value: Value, task: Task, plan: Plan): unknown
   onPlan?(value: Value, plan: Plan): unknown
 }
@@ -36,6 +38,7 @@ const FIELDS: Field[] = [
     label: /^(after|depends([- ]on)?|dependencies|deps?)$/,
     onTask: (value, task) => task.after.push(...taskIdsIn(value)),
   },
+  { label: /^size$/, only: /^\W*(large|big|huge)\W*$/i, onTask: (_, task) => Object.assign(task, { large: true }) },
   { label: /^kind$/, onTask: (value, task) => Object.assign(task, { kind: kindIn(value) }) },
 ]
 
@@ -43,7 +46,7 @@ export function fieldOf(line: Line): { field: Field; value: Value } | undefined 
   const whole = line.heading && !line.text.includes(":") ? `${line.text}:` : line.text
   const [, given = "", text = ""] = /^([a-z][a-z -]{1,20}):(.*)$/is.exec(whole) ?? []
   const label = given.trim().toLowerCase()
-  const field = FIELDS.find((each) => each.label.test(label))
+  const field = FIELDS.find((each) => each.label.test(label) && (each.only?.test(text) ?? true))
   return field && !line.ordinal && !line.checkbox
     ? { field, value: { label, text: text.trim(), line: line.number } }
     : undefined

@@ -22,6 +22,8 @@ export interface Task {
   checks: string[]
   /** The plan says `check: none`. */
   uncheckable: boolean
+  /** It goes to the splitter before any builder. */
+  large?: boolean
 }
 
 export interface Commands {

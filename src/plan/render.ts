@@ -60,6 +60,7 @@ function renderTask(task: Task, done: boolean): string {
   const lines = [
     ...task.details,
     ...(task.kind === "change" ? [] : [`- kind: ${task.kind}`]),
+    ...(task.large ? ["- size: large"] : []),
     ...list("- owns", task.owns),
     ...list("- rewrites", task.rewrites),
     ...(task.after.length > 0 ? [`- after: ${task.after.join(", ")}`] : []),

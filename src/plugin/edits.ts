@@ -1,7 +1,7 @@
 import { basename } from "node:path"
 import type { Context } from "@opencode/plugin/promise/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
-import { refuseLostTests } from "../hosts/edit-rules.ts"
+import { ownershipRefusal, refuseLostTests } from "../hosts/edit-rules.ts"
 import { scanSlop } from "../proof/slop.ts"
 import { withNote } from "./results.ts"
 import type { Site } from "./site.ts"
@@ -14,6 +14,10 @@ interface EditedFile {
 }
 
 export async function protectTests(ctx: Context, { place }: Site): Promise<void> {
+  await ctx.permission.hook("evaluate", (request) => {
+    const message = request.action === "edit" && request.effect !== "deny" && ownershipRefusal(place, request.resources)
+    if (message) Object.assign(request, { effect: "deny", message })
+  })
   await ctx.tool.hook("execute.before", async ({ tool, input }) => {
     const { path, content } = input as { path?: unknown; content?: unknown }
     if (tool === "write" && typeof path === "string" && typeof content === "string")

@@ -2,6 +2,7 @@ import type { CommittedFiles } from "../git/history.ts"
 import { updateCommands } from "../plan/detect.ts"
 import { type Commands, checksShowing, PLAN_FILE, type Plan, type Task } from "../plan/plan.ts"
 import { describeEvidence, type Evidence, passed } from "../proof/evidence.ts"
+import { mayChange, type Scope } from "../proof/ownership.ts"
 import { clip, fenced, listSome } from "../system/text.ts"
 import { background, describeTask, fileList, namedFiles, projectInstructions, sections, share } from "./material.ts"
 
@@ -69,15 +70,18 @@ export interface BuilderBrief {
   changed: string[]
   needsTest: boolean
   guidance: string[]
+  scope?: Scope
+  /** What it must know of a split that it belongs to. */
+  standing: string
   /** Why the last attempt was refused, or else how the checks fail before any work. */
   setback?: { title: string; detail: string }
 }
 
 export async function builderBrief(
-  { plan, task, checks, files, changed, setback, needsTest, guidance }: BuilderBrief,
+  { plan, task, checks, files, changed, setback, needsTest, guidance, scope, standing }: BuilderBrief,
   window: number,
 ): Promise<string> {
-  const manifests = [...updateCommands(plan.setup).keys()]
+  const manifests = [...updateCommands(plan.setup).keys()].filter((name) => !scope || mayChange(name, scope))
   const detail = clip(setback?.detail ?? "", share(window, 0.12))
   const mentions = [
     describeTask(plan, task),
@@ -105,6 +109,7 @@ export async function builderBrief(
     ["Already changed for this task", changed.slice(0, 30)],
     [setback?.title ?? "", detail],
     ["Your task", describeTask(plan, task) + others],
+    ["", clip(standing, share(window, 0.12))],
     ["Checks that must pass", checks.map((check) => `\`${check}\``)],
     [
       "",
@@ -133,7 +138,7 @@ export function patchRoom(window: number): number {
 }
 
 export function auditorBrief({ plan, task, checks, changed, part }: AuditorBrief): string {
-  const isWhole = !task || plan.tasks.length === 1
+  const isWhole = !task || (plan.tasks.length === 1 && plan.tasks[0] === task)
   const scope = task ? describeTask(plan, task) : plan.tasks.map((each) => `${each.id}. ${each.title}`).join("\n")
   const outcomes = plan.outcomes.map(
     (outcome) => `${outcome.text} (shown by: ${checksShowing(plan, outcome).join("; ") || "no check"})`,

@@ -7,16 +7,20 @@ import type { Turn } from "../hosts/host.ts"
 import { updateCommands } from "../plan/detect.ts"
 import { builderBrief, failureDetail } from "../prompts/briefs.ts"
 import { passed } from "../proof/evidence.ts"
+import { describeContract } from "../split/stub.ts"
 import { clip, listSome, printable } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
 import { converse, workplaceIn } from "./converse.ts"
 import { installerFor } from "./install.ts"
 import { baseOf, type Job } from "./job.ts"
+import { contractsOf } from "./parts.ts"
+import { partsOf, type RunState, taskOf } from "./state.ts"
+import { failedAttempts, isFinished, type TaskState } from "./task-state.ts"
 import { workRef } from "./trees.ts"
 
 const MAX_SUMMARY_CHARS = 1500
 
-/** One attempt by a builder with a fresh context. It ends in a commit to judge, or in a blocked task. */
+/** One attempt by a builder with a fresh context. It ends in a commit to judge, a call for a split, or a blocked task. */
 export async function build(context: BuildContext, job: Job, tree: Worktree): Promise<void> {
   const { run, plan, secrets } = context
   const base = baseOf(job.state)
@@ -25,20 +29,21 @@ export async function build(context: BuildContext, job: Job, tree: Worktree): Pr
     ...workplaceIn(context, tree),
     manifests: [...updateCommands(plan.setup).keys()],
     keepsTests: job.task.rewrites.length === 0,
+    scope: job.scope,
+    retry: failedAttempts(job.state).length > 0,
   }
   const { git } = run.repository
   const task = job.state.id
   run.record({ type: "step", step: "build", task })
   const [send, brief] = await Promise.all([converse(context, "builder", place, task), briefFor(context, job)])
   const { status, summary } = finishOf(await send(brief, install))
-  if (status !== "done") {
-    const reason =
-      status === "split"
-        ? `The builder finds it too large. Divide it in the plan. ${summary}`
-        : summary || "The builder gave no reason."
-    run.record({ type: "task-stopped", task, state: "blocked", reason })
-    return
-  }
+  if (status === "blocked")
+    return run.record({
+      type: "task-stopped",
+      task,
+      state: "blocked",
+      reason: summary || "The builder gave no reason.",
+    })
   await install()
   let leaks: string[] = []
   const files = await tree.snapshot((changed) => {
@@ -47,6 +52,10 @@ export async function build(context: BuildContext, job: Job, tree: Worktree): Pr
   const message = `${[job.task.title, summary].filter(Boolean).join("\n\n")}\n`
   const commit = files === (await git.treeOf(base)) ? base : await git.commitTree(files, base, message)
   if (commit !== base) await git.keep(workRef(run, task), commit, "attempt")
+  if (status === "split") {
+    if (commit !== base) run.record({ type: "saved", task, commit })
+    return run.record({ type: "too-large", task, summary })
+  }
   run.record({ type: "built", task, candidate: { commit, summary } })
   if (leaks.length === 0) return
   const reason = `A secret value was written to ${listSome(leaks, 5)}, and luff took it out again.`
@@ -59,18 +68,41 @@ function finishOf(turn: Turn): Finish {
   return { status, summary: clip(printable(summary).trim(), MAX_SUMMARY_CHARS) }
 }
 
-async function briefFor({ run, plan, host }: BuildContext, { task, state, checks, before }: Job): Promise<string> {
+async function briefFor(
+  { run, plan, host }: BuildContext,
+  { task, state, checks, before, scope }: Job,
+): Promise<string> {
   const { git } = run.repository
   const work = state.work ?? baseOf(state)
   const [files, changed] = await Promise.all([filesAt(git, work), changedFiles(git, baseOf(state), work)])
-  const needsTest = task.kind === "change" && checks.length > 0 && before.every(passed)
+  const needsTest = task.kind === "change" && checks.length > 0 && !state.joined && before.every(passed)
   const guidance = run.state.checkpoints.slice(run.state.earlierCheckpoints).flatMap((each) => each.guidance ?? [])
   const refused = state.rejections.at(-1)
   const setback = refused
-    ? { title: "Why the last attempt was refused", detail: refused.detail }
+    ? { title: `Why the ${state.joined ? "joined work" : "last attempt"} was refused`, detail: refused.detail }
     : { title: "How the checks fail now", detail: failureDetail(before) }
   return builderBrief(
-    { plan, task, checks, files, changed: changed.map((file) => file.path), setback, needsTest, guidance },
-    host.contextOf("builder"),
+    {
+      ...{ plan, task, checks, files, setback, needsTest, guidance, scope },
+      ...{ changed: changed.map((file) => file.path), standing: standingOf(run.state, state) },
+    },
+    host.contextOf("builder", failedAttempts(state).length > 0),
   )
+}
+
+/** Where a task stands among the others, as far as its builder must know. */
+function standingOf(run: RunState, state: TaskState): string {
+  const parts = contractsOf(partsOf(run, state)).map((contract) => describeContract(contract, []))
+  if (state.joined)
+    return `This task was built in parts, and they do not work together yet. Mend only that, in any of their files. Keep these signatures.\n${parts.join("\n")}`
+  if (!state.part) return state.unsplit && state.bounces ? "This task will not be split. Do all of it." : ""
+  const hasStubs = state.ahead?.some((id) => !taskOf(run, id).candidate && !isFinished(taskOf(run, id)))
+  return [
+    "This is one part of a larger task. Fill in this module and write its test. Keep the signatures.",
+    hasStubs &&
+      "Your imports are stubs for now. Call them as if they worked: your check is run later, with the real ones.",
+    state.unsplit && state.bounces && "It will not be split. Do all of it.",
+  ]
+    .filter(Boolean)
+    .join(" ")
 }

@@ -2,11 +2,12 @@ import type { Settings } from "../config/schema.ts"
 import { snapshotCheckout } from "../git/checkout.ts"
 import { readSecrets } from "../guard/secrets.ts"
 import { PLAN_FILE } from "../plan/plan.ts"
+import type { Scope } from "../proof/ownership.ts"
 import { UsageError } from "../system/errors.ts"
 import { listSome } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
 import { Halt } from "./endings.ts"
-import { prepareJob, whyUnprovable } from "./job.ts"
+import { prepareJob, scopeOf, whyUnprovable } from "./job.ts"
 import { judge } from "./judge.ts"
 import { land, replayed } from "./landing.ts"
 import { taskOf } from "./state.ts"
@@ -60,8 +61,15 @@ export async function takeHandWork(run: Run, tasks: string[], settings: Settings
 export async function judgeHandWork(context: BuildContext, { tasks, commit }: HandWork): Promise<void> {
   const { run, plan } = context
   const lines: string[] = []
+  // One commit holds the work of all of them.
+  const claimed = plan.tasks.filter(({ id }) => tasks.includes(id))
+  const scopes = claimed.flatMap((task) => scopeOf(task, true) ?? [])
+  const scope =
+    scopes.length === claimed.length
+      ? { owns: scopes.flatMap(({ owns }) => owns), addsTests: scopes.some(({ addsTests }) => addsTests) }
+      : undefined
   for (const id of tasks) {
-    const refusal = await judgeOne(context, taskOf(run.state, id), commit)
+    const refusal = await judgeOne(context, taskOf(run.state, id), commit, scope)
     lines.push(refusal ? `Task ${id} is not accepted. ${refusal}` : `Task ${id} is ${taskOf(run.state, id).state}.`)
   }
   const isDone = (id: string): boolean => isFinished(taskOf(run.state, id))
@@ -69,14 +77,19 @@ export async function judgeHandWork(context: BuildContext, { tasks, commit }: Ha
     throw new Halt(tasks.every(isDone) ? "claim-accepted" : "claim-refused", lines.join("\n"))
 }
 
-async function judgeOne(context: BuildContext, task: TaskState, work: string): Promise<string | undefined> {
+async function judgeOne(
+  context: BuildContext,
+  task: TaskState,
+  work: string,
+  scope: Scope | undefined,
+): Promise<string | undefined> {
   const { run } = context
   const { head } = run.state
   const waitsFor = task.after.find((id) => !isFinished(taskOf(run.state, id)))
   if (waitsFor) return `It comes after task ${waitsFor}, which is not finished.`
   const commit = await replayed(context, work, head)
   if (typeof commit !== "string") return `Your checkout conflicts with the run's work in ${listSome(commit.paths, 10)}.`
-  const job = await prepareJob(context, { ...pendingTask(task), since: task.since, base: head })
+  const job = { ...(await prepareJob(context, { ...pendingTask(task), since: task.since, base: head })), scope }
   const unprovable = await whyUnprovable(context, job)
   if (unprovable) return unprovable
   const judgement = await judge(context, job, commit)

@@ -52,7 +52,7 @@ export async function driveRun(run: Run, options: EngineOptions): Promise<unknow
       run.record({ type: "continued" })
     if (needsApproval() || !state.hold) {
       mkdirSync(run.folders.scratch, { recursive: true, mode: 0o700 })
-      const roles: Role[] = [...(state.draft ? [] : PLANNING_ROLES), "builder", "auditor", "oracle"]
+      const roles: Role[] = [...(state.draft ? [] : PLANNING_ROLES), "builder", "auditor", "oracle", "splitter"]
       host = await options.startHost(roles, run.folders.scratch, signal)
       const secrets = await readSecrets(run.repository, [...settings.secrets, ...(state.plan?.secrets ?? [])])
       const context = { run, settings, user, host, budget, signal, secrets }

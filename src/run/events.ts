@@ -6,6 +6,7 @@ import type { Role } from "../models/routing.ts"
 import type { Plan } from "../plan/plan.ts"
 import type { Evidence } from "../proof/evidence.ts"
 import type { Proved } from "../proof/gate.ts"
+import type { Part } from "../split/contract.ts"
 import type { Workflow } from "../workflows/workflow.ts"
 import type { Cause, Outcome } from "./endings.ts"
 import type { Schedule } from "./iterations.ts"
@@ -40,6 +41,8 @@ export interface Start {
 export interface Candidate {
   commit: string
   summary: string
+  /** No builder made it: it is a join, or the whole result as it stands. */
+  asFound?: boolean
 }
 
 /** What stands behind a finished task. */
@@ -79,7 +82,7 @@ export type Event =
   | { type: "models"; roles: Partial<Record<Role, string>>; picked?: string }
   | {
       type: "step"
-      step: "plan" | "setup" | "check" | "build" | "audit" | "analyse" | "checkpoint" | "abandon"
+      step: "plan" | "setup" | "check" | "build" | "split" | "audit" | "analyse" | "checkpoint" | "abandon"
       task?: string
       command?: string
     }
@@ -107,7 +110,15 @@ export type Event =
   | { type: "continued" }
   | { type: "regressed"; id: string; reason: string; detail: string }
   | { type: "evidence"; evidence: Evidence }
-  | { type: "task-started"; task: string; base: string; work?: string }
+  | { type: "task-started"; task: string; base: string; work?: string; ahead?: string[] }
+  | { type: "deferred"; task: string }
+  | { type: "rebased"; task: string; base: string; work: string }
+  | { type: "too-large"; task: string; summary: string }
+  | { type: "split-refused"; task: string; faults: string[] }
+  | { type: "split"; task: string; parts: Part[] }
+  | { type: "unsplit"; task: string; reason: string }
+  | { type: "delivered"; task: string; commit: string; proof: Proof }
+  | { type: "joined"; task: string; candidate: Candidate }
   | { type: "built"; task: string; candidate: Candidate }
   | { type: "saved"; task: string; commit: string }
   | { type: "verdict"; task: string; commit: string; verdict: Verdict }
@@ -117,6 +128,8 @@ export type Event =
       reason: string
       detail: string
       files?: string
+      /** Another task's work is the cause. */
+      conflict?: boolean
       moveTo?: { base: string; work?: string }
     }
   | { type: "landing"; task: string; commit: string; state: "verified" | "unproved"; proof: Proof }

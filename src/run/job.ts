@@ -1,10 +1,12 @@
 import { checksOf, everyCheck, newTask, type Plan, resultChecks, type Task } from "../plan/plan.ts"
 import { type CheckRun, describeEvidence, type Evidence, missingProgram, passed } from "../proof/evidence.ts"
+import { namesTests, type Scope } from "../proof/ownership.ts"
 import { clip } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
 import { Halt } from "./endings.ts"
 import { FINAL } from "./events.ts"
-import { type RunState, taskOf } from "./state.ts"
+import { orderOf } from "./parts.ts"
+import { type RunState, taskOf, withParts } from "./state.ts"
 import { isFinished, type TaskState } from "./task-state.ts"
 
 /** A task of the plan, or the final proof of the whole result, with what judges it. */
@@ -15,16 +17,21 @@ export interface Job {
   checks: string[]
   /** The checks' results before the work. For the whole result, at the run's base. */
   before: CheckRun[]
+  /** Absent if it may change any file. */
+  scope?: Scope
 }
 
 export async function prepareJob(context: BuildContext, state: TaskState): Promise<Job> {
   const { plan, prover } = context
-  const planned = plan.tasks.find((task) => task.id === state.id)
+  const planned = orderOf(context.run.state, plan, state)
   if (planned) {
-    const checks = checksOf(plan, planned)
-    const before = await prover.check(baseOf(state), checks)
+    const own = checksOf(plan, planned)
+    const before = await prover.check(baseOf(state), own)
+    // A join must keep what each part has shown.
+    const parts = withParts(context.run.state, state).flatMap(({ part }) => part?.check ?? [])
+    const checks = [...new Set([...own, ...parts])]
     if (planned.kind !== "bootstrap") before.forEach(haltIfUnusable)
-    return { task: planned, state, isFinal: false, checks, before }
+    return { task: planned, state, isFinal: false, checks, before, scope: scopeOf(planned, !state.part) }
   }
   if (state.fault) {
     const checks = finishedChecks(context.run.state, plan)
@@ -39,6 +46,12 @@ export async function prepareJob(context: BuildContext, state: TaskState): Promi
     details: ["The plan's tasks are done, but the whole does not pass. Mend only what is reported above."],
   }
   return { task, state, isFinal: true, checks: everyCheck(plan), before: await runBaseline(context) }
+}
+
+/** A part owns exactly what was frozen. A task of the plan also has what it may rewrite, and room for its test. */
+export function scopeOf({ owns, rewrites }: Pick<Task, "owns" | "rewrites">, isPlanned: boolean): Scope | undefined {
+  if (owns.length === 0) return undefined
+  return isPlanned ? { owns: [...owns, ...rewrites], addsTests: !namesTests(owns) } : { owns, addsTests: false }
 }
 
 /** What has passed for the tasks that have landed, and must go on passing. */
@@ -79,7 +92,7 @@ export async function whyUnprovable(
   { prover }: BuildContext,
   { state, isFinal, checks, before }: Job,
 ): Promise<string | undefined> {
-  if (isFinal || state.fault || checks.length === 0 || before.some((run) => !passed(run) || run.results))
+  if (isFinal || state.fault || state.parts || checks.length === 0 || before.some((run) => !passed(run) || run.results))
     return undefined
   for (const command of checks) if (!(await prover.cannotFail(command, baseOf(state)))) return undefined
   return `\`${checks[0]}\` passes even with no files at all, so it proves nothing. Give a check that can fail, or "none" to take the work unproved.`

@@ -2,12 +2,16 @@ import { everyCheck } from "../plan/plan.ts"
 import { failureDetail } from "../prompts/briefs.ts"
 import { passed } from "../proof/evidence.ts"
 import { type Claim, failureIn, type Proved, proveClaim, type Rejection, regressionIn } from "../proof/gate.ts"
+import { trespassIn } from "../proof/ownership.ts"
 import { accepts, describeVerdict } from "../proof/verdict.ts"
+import { conformanceFaults } from "../split/conform.ts"
 import { audit } from "./audit.ts"
 import type { BuildContext } from "./context.ts"
 import type { Proof } from "./events.ts"
 import { baseOf, type Job, runBaseline } from "./job.ts"
+import { contractsOf } from "./parts.ts"
 import { hiddenChecksOf } from "./proving.ts"
+import { withParts } from "./state.ts"
 import { workflowRuling } from "./workflow.ts"
 
 export type Judgement = { proof: Proof } | { rejection: Rejection } | { blocked: string }
@@ -21,6 +25,8 @@ export async function judge(context: BuildContext, job: Job, commit: string): Pr
   // A single task's audit has already covered the whole diff.
   const isOneTask = context.plan.tasks.length === 1 && context.run.state.revisions.length === 0
   if (job.isFinal && commit === baseOf(job.state) && isOneTask) return { proof: proved }
+  // Its exporting part's audit has covered this contract, and the plan's task gets one of the whole diff.
+  if (job.state.part && job.state.candidate?.asFound) return { proof: proved }
   const verdict = await audit(context, job, commit, proved)
   if (accepts(verdict)) return { proof: { ...proved, verdict } }
   const reason = `The auditor's verdict was ${describeVerdict(verdict)}.${verdict.findings.map((finding) => `\n- ${finding}`).join("")}`
@@ -30,14 +36,14 @@ export async function judge(context: BuildContext, job: Job, commit: string): Pr
 }
 
 export function claimOf({ plan }: BuildContext, { task, state, checks, before }: Job, commit: string): Claim {
-  const commands = [...plan.setup, ...everyCheck(plan)]
+  const commands = [...plan.setup, ...everyCheck(plan), ...checks]
   return { base: baseOf(state), commit, checks, before, commands, kind: task.kind, rewrites: task.rewrites }
 }
 
 async function proveTask(context: BuildContext, job: Job, commit: string): Promise<Proved | Rejection> {
   const { prover, run } = context
   const claim = claimOf(context, job, commit)
-  if (commit !== claim.base) return proveClaim(prover, claim)
+  if (commit !== claim.base) return proveChange(context, job, claim)
   // A task needs no change of its own if its own check failed when it was asked for and passes now.
   const { since = run.state.base } = job.state
   if (job.task.checks.length > 0 && job.before.every(passed) && commit !== since) {
@@ -47,6 +53,29 @@ async function proveTask(context: BuildContext, job: Job, commit: string): Promi
   }
   const detail = `You changed no file. Use edit or write to make the change, then call finish.\n\n${failureDetail(job.before)}`
   return { reason: "The builder changed nothing.", detail }
+}
+
+async function proveChange({ prover, run, signal }: BuildContext, job: Job, claim: Claim): Promise<Proved | Rejection> {
+  const { base, commit } = claim
+  const trespass = job.scope && (await trespassIn(run.repository.git, base, commit, job.scope))
+  const proved = trespass ?? (await proveClaim(prover, claim))
+  // A part that was split again shares its contract with one of its own parts.
+  const contracts = new Map(contractsOf(withParts(run.state, job.state)).map((each) => [each.export, each]))
+  if ("reason" in proved || contracts.size === 0) return proved
+  const faults = await prover.lend(commit, ({ path }) =>
+    conformanceFaults([...contracts.values()], {
+      ...{ directory: path, signal },
+      shell: prover.runner.options.sandbox.launcher(path, "work"),
+    }),
+  )
+  const names = [...contracts.keys()].join(", ")
+  if (faults.length === 0)
+    return { ...proved, notes: [...proved.notes, `The code matches what was frozen for ${names}.`] }
+  const reason = `The code does not match its contract.${faults
+    .slice(0, 10)
+    .map((fault) => `\n- ${fault}`)
+    .join("")}`
+  return { reason, detail: `The checks pass. ${reason}` }
 }
 
 async function proveRepair(context: BuildContext, job: Job, commit: string): Promise<Proved | Rejection> {

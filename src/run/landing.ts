@@ -1,3 +1,4 @@
+import type { Git } from "../git/git.ts"
 import { patchBetween } from "../git/history.ts"
 import { ConflictError } from "../git/worktree.ts"
 import { proveClaim } from "../proof/gate.ts"
@@ -27,21 +28,14 @@ export async function land(
   // Another task has landed meanwhile, so this one is proved again on top of it.
   if (head !== base) {
     const moved = judged === base ? head : await replayed(context, judged, head)
-    if (typeof moved !== "string") {
-      const reason = `Another task changed ${moved.paths.join(", ")} first.`
-      const patch = fenced(await patchBetween(git, base, judged), "diff")
-      return {
-        reason,
-        detail: `${reason} Make this change again, on the files as they are now:\n${patch}`,
-        moveTo: { base: head },
-      }
-    }
+    if (typeof moved !== "string") return conflictOf(git, moved, base, judged, head)
     if (moved !== head) await git.keep(workRef(run, job.state.id), moved, "replay")
     // Its red stands as it was shown. On the new head it must break nothing.
     const before = await prover.check(head, job.checks)
     const kind = job.task.kind === "bootstrap" ? "bootstrap" : "refactor"
     const again = await proveClaim(prover, { ...claimOf(context, job, moved), base: head, before, kind })
-    if ("reason" in again) return { reason: again.reason, detail: again.detail, moveTo: { base: head, work: moved } }
+    if ("reason" in again)
+      return { reason: again.reason, detail: again.detail, conflict: true, moveTo: { base: head, work: moved } }
     commit = moved
     proved = { ...proof, checks: again.checks.map((check, index) => ({ ...proof.checks[index], ...check })) }
   }
@@ -49,6 +43,20 @@ export async function land(
   run.record({ type: "landing", task: job.state.id, commit, state, proof: proved })
   await finishLanding(run, job.state)
   return undefined
+}
+
+/** Sends a task back to make its change again, on the commit that it conflicts with. */
+export async function conflictOf(
+  git: Git,
+  { paths }: ConflictError,
+  base: string,
+  work: string,
+  onto: string,
+): Promise<Setback> {
+  const reason = `Another task changed ${paths.join(", ")} first.`
+  const patch = fenced(await patchBetween(git, base, work), "diff")
+  const detail = `${reason} Make this change again, on the files as they are now:\n${patch}`
+  return { reason, detail, conflict: true, moveTo: { base: onto } }
 }
 
 /** A commit's change on top of another commit, or that commit itself if it has the change already. */
@@ -61,7 +69,7 @@ export async function replayed(
   try {
     const files = await prover.lend(onto, (tree) => tree.pick(commit), true)
     if (files === (await git.treeOf(onto))) return onto
-    return await git.commitTree(files, onto, await git.run(["log", "-1", "--no-show-signature", "--format=%B", commit]))
+    return await git.commitTree(files, onto, await git.messageOf(commit))
   } catch (error) {
     if (error instanceof ConflictError) return error
     throw error

@@ -1,12 +1,15 @@
+import { workersOf } from "../models/routing.ts"
 import type { Plan } from "../plan/plan.ts"
 import { createQueue } from "../system/queue.ts"
+import { admitted } from "./admission.ts"
 import { reachCheckpoint } from "./checkpoint.ts"
 import { type HandWork, judgeHandWork } from "./claim.ts"
 import type { BuildContext, RunContext } from "./context.ts"
+import type { Event } from "./events.ts"
 import { runBaseline } from "./job.ts"
 import { finishLanding } from "./landing.ts"
 import { analyse } from "./oracle.ts"
-import { withProver } from "./proving.ts"
+import { sandboxSupport, withProver } from "./proving.ts"
 import { currentIteration, dueWork, type Work } from "./schedule.ts"
 import { runTask } from "./task.ts"
 
@@ -35,25 +38,33 @@ export function buildPlan(outer: RunContext, plan: Plan, reach: Reach): Promise<
   })
 }
 
+/** Entries that change nothing about what may begin. */
+const IDLE: Event["type"][] = ["step", "turn", "evidence", "verdict"]
+
 async function loop(context: BuildContext, halt: AbortController, lastIteration: number | undefined): Promise<void> {
-  const { run, settings, signal } = context
+  const { run, plan, settings, signal } = context
+  const workers = workersOf(settings)
+  const overlaps = (await sandboxSupport(settings)).available && !plan.network && plan.services.length === 0
   const keyOf = (work: Work): string => ("task" in work ? `task ${work.task.id}` : "checkpoint")
-  const due = (): Work[] => dueWork(run.state, settings.parallel, lastIteration)
-  const active = new Map<string, Promise<void>>()
+  const due = (): Work[] => dueWork(run.state, workers, lastIteration)
+  const active = new Map<string, Work>()
+  let wake = (): void => {}
+  const unwatch = run.watch(({ type }) => IDLE.includes(type) || wake())
   for (;;) {
+    const woken = new Promise<void>((resolve) => {
+      wake = resolve
+    })
     // After PAUSE, tasks that are under way come to their end. After TERMINATE, they do not.
     if (run.state.hold?.decision === "TERMINATE") halt.abort()
     const waiting = signal.aborted ? [] : due().filter((work) => !active.has(keyOf(work)))
-    for (const work of waiting.slice(0, settings.parallel - active.size)) {
+    for (const work of admitted(run.state, waiting, [...active.values()], { workers, overlaps })) {
+      active.set(keyOf(work), work)
       const started = "task" in work ? runTask(context, work.task) : reachCheckpoint(context, work.checkpoint)
-      const ended = started.catch((error: unknown) => halt.abort(error))
-      active.set(
-        keyOf(work),
-        ended.finally(() => active.delete(keyOf(work))),
-      )
+      started.catch((error: unknown) => halt.abort(error)).finally(() => active.delete(keyOf(work)) && wake())
     }
     if (active.size === 0) break
-    await Promise.race(active.values())
+    await woken
   }
+  unwatch()
   if (!run.state.hold && (due().length > 0 || halt.signal.aborted)) signal.throwIfAborted()
 }

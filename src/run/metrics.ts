@@ -44,7 +44,7 @@ export async function measure(state: RunState, git: Git): Promise<Metrics> {
 
 /** The latest run of the plan's own checks on the branch. Where it has none, of its tasks' checks. */
 function latestChecks({ plan, base, tasks, evidence }: RunState): Evidence[] {
-  const landed = new Set([base, ...[...tasks.values()].map((task) => task.commit)])
+  const landed = new Set([base, ...[...tasks.values()].map((task) => !task.part && task.commit)])
   const counts = ({ kind, commit, variant, command }: Evidence): boolean =>
     kind === "check" && !variant && landed.has(commit) && (!plan?.checks.length || plan.checks.includes(command))
   return [...new Map([...evidence.values()].filter(counts).map((each) => [each.command, each])).values()]

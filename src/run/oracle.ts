@@ -2,6 +2,7 @@ import { patchBetween } from "../git/history.ts"
 import { askInput } from "../hosts/closing.ts"
 import { ModelError } from "../hosts/host.ts"
 import { type Decision, ORACLE_CONTROL, type OracleCall } from "../hosts/oracle-control.ts"
+import { workersOf } from "../models/routing.ts"
 import { answerList } from "../prompts/briefs.ts"
 import { analysisBrief, checkpointBrief, type OracleBrief } from "../prompts/oracle-briefs.ts"
 import { clip, headline, printable } from "../system/text.ts"
@@ -31,7 +32,7 @@ export async function analyse(context: BuildContext): Promise<void> {
   const { run, plan, settings } = context
   const open = plan.tasks.filter(({ id }) => isOpen(taskOf(run.state, id)))
   const isCalled = settings.oracle && complexityOf(plan.tasks.length) !== "trivial"
-  const table = scheduleFor(open, settings.parallel)
+  const table = scheduleFor(open, workersOf(settings))
   // After a small amendment there is nothing to analyse, and still a result to review.
   const iterations = table.iterations.length > 0 ? table.iterations : [{ tasks: [], oracle: false, user: false }]
   const standing: Schedule = {
@@ -57,7 +58,7 @@ export async function analyse(context: BuildContext): Promise<void> {
     const call = ORACLE_CONTROL.input.safeParse(turn.closing?.input).data
     if (call?.action !== "set_intervention_plan") throw new ScheduleError("It gave none.")
     const proposal = { ...call, problemType: headline(tidy(call.problemType) ?? "", 40), iterations: groupsIn(call) }
-    adopt({ ...scheduleFor(open, settings.parallel, proposal), by: "oracle" })
+    adopt({ ...scheduleFor(open, workersOf(settings), proposal), by: "oracle" })
   } catch (error) {
     if (!(error instanceof ScheduleError || error instanceof ModelError)) throw error
     adopt(standing, `The Oracle's analysis was not used. ${headline(error.message, 200)}`)
@@ -132,7 +133,7 @@ function rulingOf({ run, plan, settings }: BuildContext, call: OracleCall, due: 
   const guidance = tidy(call.guidance) ?? (groups ? undefined : checkpoint.reason)
   try {
     const adjusted =
-      groups && schedule ? regrouped(schedule, due.iteration, groups, plan.tasks, settings.parallel) : undefined
+      groups && schedule ? regrouped(schedule, due.iteration, groups, plan.tasks, workersOf(settings)) : undefined
     return { checkpoint: { ...checkpoint, guidance }, holds: false, schedule: adjusted }
   } catch (error) {
     if (!(error instanceof ScheduleError)) throw error

@@ -3,7 +3,7 @@ import type { Activity } from "../hosts/host.ts"
 import { renderPlan } from "../plan/render.ts"
 import { writeAtomically } from "../system/files.ts"
 import { headline } from "../system/text.ts"
-import { type Checkpoint, type Event, type EventOf, FINAL, nameOfTask } from "./events.ts"
+import { type Checkpoint, type Event, type EventOf, nameOfTask } from "./events.ts"
 import type { Schedule } from "./iterations.ts"
 import { describeMetrics } from "./metrics.ts"
 import { type RunState, taskOf } from "./state.ts"
@@ -77,12 +77,14 @@ export function describeCheckpoint({ by, iteration, metrics, decision, reason, g
 }
 
 export function describeStep(state: RunState, { step, task, command = "" }: EventOf<"step">): string {
-  const attempt = (state.tasks.get(task ?? "")?.rejections.length ?? 0) + Number(task !== FINAL)
+  const worked = state.tasks.get(task ?? "")
+  const attempt = (worked?.built ?? 0) + 1
   return {
     plan: "Planning",
     setup: `Setting up: ${headline(command)}`,
     check: `Checking: ${headline(command)}`,
-    build: `${nameOfTask(task)}: building, attempt ${attempt}`,
+    build: `${nameOfTask(task)}: ${worked?.joined ? "repairing the join" : "building"}, attempt ${attempt}`,
+    split: `${nameOfTask(task)}: splitting`,
     audit: `${nameOfTask(task)}: auditing`,
     analyse: "The Oracle reads the plan",
     checkpoint: "Checkpoint",

@@ -9,7 +9,8 @@ import { describeTask, share } from "../prompts/material.ts"
 import { messageOf } from "../system/errors.ts"
 import { distPath } from "../system/paths.ts"
 import type { RunContext } from "./context.ts"
-import type { RunState } from "./state.ts"
+import { orderOf } from "./parts.ts"
+import { type RunState, taskOf } from "./state.ts"
 import type { Run } from "./store.ts"
 
 /** Of the role's window, the most that recall takes. */
@@ -51,7 +52,8 @@ export async function recallFor(context: RunContext, role: Role, directory: stri
 }
 
 /** The rest of a brief is the same for every task, and would match every memory. */
-function workOf({ plan, request, revisions }: RunState, id: string | undefined): string {
-  const task = plan?.tasks.find((each) => each.id === id)
+function workOf(run: RunState, id: string | undefined): string {
+  const { plan, request, revisions } = run
+  const task = plan && id ? orderOf(run, plan, taskOf(run, id)) : undefined
   return plan && task ? describeTask(plan, task) : `${revisions.at(-1)?.note ?? ""}\n${request}`
 }

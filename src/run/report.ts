@@ -6,16 +6,17 @@ import { checksShowing } from "../plan/plan.ts"
 import { type CheckReport, describeProof } from "../proof/describe.ts"
 import { type Due, FINAL } from "./events.ts"
 import { type Metrics, measure, totalUsage } from "./metrics.ts"
-import { isResumable, nextCheckpoint } from "./schedule.ts"
-import { depthOf, type RunState, taskOf } from "./state.ts"
-import { isFinished, type TaskState } from "./task-state.ts"
+import { isResumable, isWaiting, nextCheckpoint } from "./schedule.ts"
+import { ancestorsOf, type RunState, taskOf, withParts } from "./state.ts"
+import { attemptsOf, isFinished, isSplit, type TaskState } from "./task-state.ts"
 
 export interface TaskReport
   extends Pick<TaskState, "id" | "title" | "commit" | "reason" | "after" | "parent" | "usage" | "model"> {
   /** How many splits lie above it. */
   depth: number
-  /** `stopped` is begun, in a run that is not running. */
-  state: TaskState["state"] | "stopped"
+  /** `stopped` is begun, in a run that is not running. `split` waits for its parts, and `waiting` for other tasks. */
+  state: TaskState["state"] | "stopped" | "split" | "waiting"
+  /** Builders' attempts, also those at repairing a join. */
   attempts: number
   /** The commit that holds work which did not land. */
   work?: string
@@ -83,26 +84,32 @@ export async function reportOn(state: RunState, git: Git): Promise<Report> {
 }
 
 export function reportOnTasks(state: RunState): Pick<Report, "tasks" | "repairs" | "final"> {
-  const all = [...state.tasks.values()].map((task) => reportOnTask(task, state))
+  const report = (task: TaskState): TaskReport => reportOnTask(task, state)
+  const final = state.tasks.get(FINAL)
   return {
-    tasks: all.slice(0, state.plan?.tasks.length),
-    repairs: all.filter(({ id }) => taskOf(state, id).fault),
-    final: all.find((task) => task.id === FINAL && task.state !== "pending"),
+    tasks: (state.plan?.tasks ?? []).flatMap(({ id }) => withParts(state, taskOf(state, id))).map(report),
+    repairs: [...state.tasks.values()].filter(({ fault }) => fault).map(report),
+    final: final && final.state !== "pending" ? report(final) : undefined,
   }
 }
 
 function reportOnTask(task: TaskState, run: RunState): TaskReport {
-  const { evidence, state: runState } = run
-  const { id, title, commit, reason, proof, rejections } = task
-  const state = task.state === "running" && runState !== "running" ? "stopped" : task.state
-  const checks = describeProof(proof?.checks ?? [], evidence)
-  const attempts = rejections.length + Number(state !== "pending" && state !== "failed")
+  const { id, title, commit, reason, proof } = task
+  const state = stateOf(run, task)
+  const checks = describeProof(proof?.checks ?? [], run.evidence)
+  const attempts = attemptsOf(task)
   const work = isFinished(task) || task.work === task.base ? undefined : task.work
   return {
     id,
     state,
     title,
-    ...{ after: task.after, parent: task.parent, depth: depthOf(run, task), usage: task.usage, model: task.model },
+    ...{
+      after: task.after,
+      parent: task.parent,
+      depth: ancestorsOf(run, task).length,
+      usage: task.usage,
+      model: task.model,
+    },
     attempts,
     commit,
     work,
@@ -111,4 +118,10 @@ function reportOnTask(task: TaskState, run: RunState): TaskReport {
     notes: proof?.notes ?? [],
     verdict: proof?.verdict,
   }
+}
+
+function stateOf(run: RunState, task: TaskState): TaskReport["state"] {
+  if (task.state !== "running") return task.state
+  if (isSplit(task)) return "split"
+  return run.state !== "running" ? "stopped" : isWaiting(run, task) ? "waiting" : "running"
 }

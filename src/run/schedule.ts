@@ -1,31 +1,56 @@
 import { endedBy, type Outcome } from "./endings.ts"
 import { type Checkpoint, type Due, FINAL, nameOfTask } from "./events.ts"
 import type { Iteration } from "./iterations.ts"
-import { isReached, type RunState, taskOf } from "./state.ts"
-import { isFinished, isOpen, type TaskState } from "./task-state.ts"
+import { isReached, partsOf, type RunState, taskOf, withParts } from "./state.ts"
+import { isFinished, isOpen, isSplit, type TaskState } from "./task-state.ts"
 
 /** What a run does next, and how it ends, as pure functions of its state. */
 
 export type Work = { task: TaskState } | { checkpoint: Due }
 
-/** Tasks whose dependencies have landed, in the plan's order. */
+/** Tasks that can take a step now. */
 export function readyTasks(run: RunState): TaskState[] {
-  return [...run.tasks.values()].filter((task) => isOpen(task) && task.after.every((id) => isFinished(taskOf(run, id))))
+  const isViable = viabilityIn(run)
+  const isFree = (task: TaskState): boolean => task.after.every((id) => isFinished(taskOf(run, id)))
+  return [...run.tasks.values()].filter(
+    (task) => isOpen(task) && isFree(task) && isViable(task) && !isWaiting(run, task, isViable),
+  )
+}
+
+/** Whether a task that has begun can do nothing before its parts, or the tasks ahead of it, have ended. */
+export function isWaiting(run: RunState, task: TaskState, isViable = viabilityIn(run)): boolean {
+  if (isSplit(task)) return !isViable(task) || partsOf(run, task).some((part) => isOpen(part) && isViable(part))
+  if (!task.ahead || mayCatchUp(run, task)) return false
+  if (task.candidate || task.deferred) return true
+  // A part has its contract to go by. A task of the plan has only the commit ahead, for as long as that stands.
+  const isOvertaken = task.ahead.some((id) => taskOf(run, id).candidate?.commit !== task.base)
+  return !task.part && (isOvertaken || task.tooLarge !== undefined || task.rejections.length > 0)
+}
+
+/** A part needs what is ahead of it. A task of the plan goes on without one that has failed. */
+export function mayCatchUp(run: RunState, { ahead, part }: TaskState): boolean {
+  return ahead?.map((id) => taskOf(run, id)).every((each) => (part ? isFinished(each) : !isOpen(each))) ?? false
 }
 
 export function iterationsOf({ schedule, plan }: RunState): Iteration[] {
   return schedule?.iterations ?? [{ tasks: plan?.tasks.map((task) => task.id) ?? [], oracle: false, user: false }]
 }
 
-/** Open tasks that wait on nothing that has failed. */
-function viableTasks(run: RunState): Set<string> {
+/** Whether a task is finished, or is open and needs nothing that has failed. */
+function viabilityIn(run: RunState): (task: TaskState) => boolean {
   const known = new Map<string, boolean>()
   const isViable = (task: TaskState): boolean => {
+    const needs = (): string[] => [...task.after, ...(task.imports ?? []), ...(task.parent ? [task.parent] : [])]
     const viable =
-      known.get(task.id) ?? (isFinished(task) || (isOpen(task) && task.after.every((id) => isViable(taskOf(run, id)))))
+      known.get(task.id) ?? (isFinished(task) || (isOpen(task) && needs().every((id) => isViable(taskOf(run, id)))))
     known.set(task.id, viable)
     return viable
   }
+  return isViable
+}
+
+function viableTasks(run: RunState): Set<string> {
+  const isViable = viabilityIn(run)
   return new Set([...run.tasks.values()].filter((task) => isOpen(task) && isViable(task)).map((task) => task.id))
 }
 
@@ -43,8 +68,9 @@ export function dueWork(run: RunState, workers: number, lastIteration = Number.P
   const repairs = [...run.tasks.values()].filter((task) => task.fault && !isFinished(task))
   if (run.hold || repairs.length > 0) return run.hold ? [] : repairs.filter(isOpen).map((task) => ({ task }))
   const [iterations, viable] = [iterationsOf(run), viableTasks(run)]
-  const ready = new Map(readyTasks(run).map((task) => [task.id, task]))
-  const workOn = (ids: string[]): Work[] => ids.flatMap((id) => ready.get(id) ?? []).map((task) => ({ task }))
+  const ready = new Set(readyTasks(run))
+  const workOn = (ids: string[]): Work[] =>
+    ids.flatMap((id) => withParts(run, taskOf(run, id))).flatMap((task) => (ready.has(task) ? { task } : []))
   const work: Work[] = []
   let [isSettled, isAhead] = [true, false]
   for (const [index, { tasks, oracle, user }] of iterations.entries()) {
@@ -79,7 +105,7 @@ export function nextCheckpoint(run: RunState): Due | undefined {
 /** How a run ends once nothing is due. */
 export function endingOf(run: RunState): Outcome {
   if (run.hold) return heldBy(run.hold)
-  const tasks = [...run.tasks.values()]
+  const tasks = [...run.tasks.values()].filter(({ part }) => !part)
   const stopped = tasks.find((task) => task.state === "failed") ?? tasks.find((task) => task.state === "blocked")
   if (stopped?.state === "blocked")
     return endedBy("task-blocked", `${nameOfTask(stopped.id)} is blocked: ${stopped.reason}`)

@@ -6,7 +6,7 @@ import type { Evidence } from "../proof/evidence.ts"
 import type { Cause, Ending } from "./endings.ts"
 import { type Checkpoint, type Due, type Entry, type Event, type EventOf, FINAL, type Start } from "./events.ts"
 import type { Schedule } from "./iterations.ts"
-import { applyToTask, pendingTask, type TaskState, tasksOf } from "./task-state.ts"
+import { applyToTask, partsFor, pendingTask, type TaskState, tasksOf } from "./task-state.ts"
 
 export interface RunState extends Start {
   state: "running" | Ending | "applied" | "abandoned"
@@ -39,7 +39,7 @@ export interface RunState extends Start {
   /** Builders' attempts, failed calls and retried requests, in the whole run. */
   attempts: number
   errors: number
-  /** The plan's tasks, then `FINAL`, then repairs. */
+  /** The plan's tasks, then `FINAL`, then repairs and parts. */
   tasks: Map<string, TaskState>
   evidence: Map<string, Evidence>
   verdicts: EventOf<"verdict">[]
@@ -110,6 +110,20 @@ export function applyEntry(run: RunState, entry: Entry): void {
       run.attempts++
       applyToTask(run, taskOf(run, entry.task), entry)
       break
+    case "task-started":
+      // Work by hand takes the place of a task's parts.
+      for (const { id } of withParts(run, taskOf(run, entry.task)).slice(1)) run.tasks.delete(id)
+      applyToTask(run, taskOf(run, entry.task), entry)
+      break
+    case "split": {
+      const task = taskOf(run, entry.task)
+      const inherited = (task.imports ?? []).map((id) => taskOf(run, id))
+      const parts = partsFor(task, inherited, entry.parts)
+      for (const part of parts) run.tasks.set(part.id, part)
+      task.parts = parts.map(({ id }) => id)
+      applyToTask(run, task, entry)
+      break
+    }
     case "evidence":
       run.evidence.set(entry.evidence.id, entry.evidence)
       break
@@ -203,6 +217,16 @@ export function taskOf(run: RunState, id: string): TaskState {
   throw new Error(`Run ${run.run} has no task ${id}.`)
 }
 
-export function depthOf(run: RunState, { parent }: TaskState): number {
-  return parent ? depthOf(run, taskOf(run, parent)) + 1 : 0
+/** The nearest first. */
+export function ancestorsOf(run: RunState, { parent }: TaskState): TaskState[] {
+  return parent ? [taskOf(run, parent), ...ancestorsOf(run, taskOf(run, parent))] : []
+}
+
+export function partsOf(run: RunState, { parts = [] }: TaskState): TaskState[] {
+  return parts.map((id) => taskOf(run, id))
+}
+
+/** A task, then each of its parts with theirs. */
+export function withParts(run: RunState, task: TaskState): TaskState[] {
+  return [task, ...partsOf(run, task).flatMap((part) => withParts(run, part))]
 }

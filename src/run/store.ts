@@ -72,7 +72,7 @@ export class Run {
   readonly folders: ReturnType<typeof foldersOf>
   private readonly writer: JournalWriter
   private readonly clock = new AwakeClock()
-  private readonly listeners: ((entry: Entry) => void)[] = []
+  private readonly listeners = new Set<(entry: Entry) => void>()
 
   private constructor(
     readonly repository: Repository,
@@ -130,8 +130,10 @@ export class Run {
     return this.clock.without(answer)
   }
 
-  watch(listener: (entry: Entry) => void): void {
-    this.listeners.push(listener)
+  /** Returns the way to stop watching. */
+  watch(listener: (entry: Entry) => void): () => void {
+    this.listeners.add(listener)
+    return () => void this.listeners.delete(listener)
   }
 
   close(): void {

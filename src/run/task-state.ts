@@ -1,5 +1,6 @@
 import { addUsage, NO_USAGE, type Usage } from "../hosts/host.ts"
 import type { Plan, Task } from "../plan/plan.ts"
+import type { Part } from "../split/contract.ts"
 import type { Cause } from "./endings.ts"
 import { type Candidate, type Event, type EventOf, FINAL, type Proof, type TaskEnding } from "./events.ts"
 
@@ -8,8 +9,24 @@ export interface TaskState {
   title: string
   after: string[]
   state: "pending" | "running" | TaskEnding
-  /** For a part: the task that was split. */
+  /** For a part: the task that was split, what was frozen for it, and the parts that it imports. */
   parent?: string
+  part?: Part
+  imports?: string[]
+  /** For a task that was split: its parts, and whether their work has been put together. */
+  parts?: string[]
+  joined?: boolean
+  /** What its builder said when it asked for a split, and how often one has asked. */
+  tooLarge?: string
+  bounces?: number
+  /** Why it was left whole. */
+  unsplit?: string
+  /** Tasks whose unfinished work or stubs are in its base. It is judged only after they have ended. */
+  ahead?: string[]
+  /** It cannot even be built before then. */
+  deferred?: boolean
+  /** Attempts that its builders have brought to an end. */
+  built?: number
   /** What all roles have used for it, and the model of its latest builder or splitter. */
   usage?: Usage
   model?: string
@@ -25,7 +42,8 @@ export interface TaskState {
   work?: string
   candidate?: Candidate
   summary?: string
-  rejections: Pick<EventOf<"rejected">, "reason" | "detail" | "files">[]
+  /** One that is `free` costs no attempt. */
+  rejections: (Pick<EventOf<"rejected">, "reason" | "detail" | "files"> & { free?: boolean })[]
   landing?: EventOf<"landing">
   /** Its commit on the run's branch. Absent if it needed none. */
   commit?: string
@@ -42,6 +60,35 @@ export function isOpen(task: TaskState): boolean {
   return task.state === "pending" || task.state === "running"
 }
 
+/** Its parts are still apart. */
+export function isSplit(task: TaskState): boolean {
+  return task.parts !== undefined && !task.joined
+}
+
+/** The one under way included. */
+export function attemptsOf(task: TaskState): number {
+  const isBuilding = !task.candidate && !isSplit(task) && (task.state === "running" || task.state === "blocked")
+  return (task.built ?? 0) + Number(isBuilding)
+}
+
+export function failedAttempts(task: TaskState): TaskState["rejections"] {
+  return task.rejections.filter(({ free }) => !free)
+}
+
+/** The parts of a split, numbered 1.a, 1.b and so on, as no plan can number a task. */
+export function partsFor(parent: TaskState, inherited: TaskState[], parts: Part[]): TaskState[] {
+  const tasks = parts.map((part, index): TaskState => {
+    const id = `${parent.id}.${String.fromCharCode(97 + index)}`
+    return { ...pendingTask({ id, title: part.title, after: [] }), parent: parent.id, part }
+  })
+  const providers = [...tasks, ...inherited]
+  for (const task of tasks)
+    task.imports = task.part?.contract.imports.flatMap(
+      (name) => providers.find(({ part }) => part?.contract.export === name)?.id ?? [],
+    )
+  return tasks
+}
+
 export function pendingTask({ id, title, after }: Pick<Task, "id" | "title" | "after">): TaskState {
   return { id, title, after, state: "pending", rejections: [] }
 }
@@ -54,7 +101,7 @@ export function tasksOf(
 ): Map<string, TaskState> {
   const planned = plan.tasks.map((task): TaskState => {
     const [done, begun] = [earlier.get(kept[task.id] ?? ""), earlier.get(carried[task.id] ?? "")]
-    if (done) return { ...done, id: task.id, after: [] }
+    if (done) return { ...done, id: task.id, after: [], parts: undefined }
     const { since = head, gates, base, work } = begun ?? {}
     // Under another title it is another task, though it stands in the same place.
     const isSame = begun?.title.toLowerCase() === task.title.toLowerCase()
@@ -79,12 +126,38 @@ export function applyToTask(run: { head: string; subject?: string }, task: TaskS
   switch (event.type) {
     case "task-started":
       Object.assign(task, { state: "running", base: event.base, work: event.work, rejections: [], reason: undefined })
+      Object.assign(task, { ahead: event.ahead, parts: undefined, joined: undefined })
       // The result is judged as it stands before anything is built for it.
-      if (task.id === FINAL) task.candidate = { commit: event.base, summary: "" }
+      if (task.id === FINAL) task.candidate = { commit: event.base, summary: "", asFound: true }
       else if (run.subject) task.candidate = { commit: run.subject, summary: "" }
+      break
+    case "deferred":
+      task.deferred = true
+      break
+    case "rebased":
+      Object.assign(task, { base: event.base, work: event.work, ahead: undefined, deferred: undefined })
+      if (task.candidate) task.candidate = { ...task.candidate, commit: event.work }
+      break
+    case "too-large":
+      Object.assign(task, { tooLarge: event.summary, bounces: (task.bounces ?? 0) + 1 })
+      break
+    case "unsplit":
+      Object.assign(task, { tooLarge: undefined, unsplit: event.reason })
+      break
+    case "split":
+      Object.assign(task, { tooLarge: undefined, unsplit: undefined, work: undefined })
+      task.rejections = task.rejections.map((rejection) => ({ ...rejection, free: true }))
+      break
+    case "joined":
+      Object.assign(task, { joined: true, work: event.candidate.commit, summary: event.candidate.summary })
+      task.candidate = { ...event.candidate, asFound: true }
+      break
+    case "delivered":
+      Object.assign(task, { state: "verified", proof: event.proof, commit: event.commit, candidate: undefined })
       break
     case "built":
       Object.assign(task, {
+        built: (task.built ?? 0) + 1,
         candidate: event.candidate,
         work: event.candidate.commit,
         summary: event.candidate.summary,
@@ -98,9 +171,7 @@ export function applyToTask(run: { head: string; subject?: string }, task: TaskS
       task.work = event.commit
       break
     case "rejected":
-      task.rejections.push({ reason: event.reason, detail: event.detail, files: event.files })
-      task.candidate = undefined
-      if (event.moveTo) Object.assign(task, { base: event.moveTo.base, work: event.moveTo.work })
+      applyRejection(task, event)
       break
     case "reopened":
       Object.assign(task, { state: "running", reason: undefined, cause: undefined })
@@ -123,4 +194,11 @@ export function applyToTask(run: { head: string; subject?: string }, task: TaskS
     case "task-stopped":
       Object.assign(task, { state: event.state, reason: event.reason, cause: event.cause, candidate: undefined })
   }
+}
+
+function applyRejection(task: TaskState, { reason, detail, files, conflict, moveTo }: EventOf<"rejected">): void {
+  task.rejections.push({ reason, detail, files, free: conflict || task.candidate?.asFound })
+  task.candidate = undefined
+  if (moveTo) Object.assign(task, { base: moveTo.base, work: moveTo.work })
+  if (conflict) Object.assign(task, { ahead: undefined, deferred: undefined })
 }

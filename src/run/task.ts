@@ -1,14 +1,19 @@
 import type { Worktree } from "../git/worktree.ts"
 import type { Rejection } from "../proof/gate.ts"
-import { plural, shortHash } from "../system/text.ts"
+import { plural } from "../system/text.ts"
 import { build } from "./build.ts"
 import type { BuildContext } from "./context.ts"
-import { type EventOf, FINAL } from "./events.ts"
+import { Halt } from "./endings.ts"
+import { type EventOf, nameOfTask } from "./events.ts"
+import { catchUp, startTask } from "./footing.ts"
 import { baseOf, type Job, prepareJob, whyUnprovable } from "./job.ts"
+import { deliver, join } from "./join.ts"
 import { judge } from "./judge.ts"
-import { land, replayed, type Setback } from "./landing.ts"
-import { readyTasks } from "./schedule.ts"
-import { isFinished, type TaskState } from "./task-state.ts"
+import { land, type Setback } from "./landing.ts"
+import { isWaiting, mayCatchUp } from "./schedule.ts"
+import { split } from "./split.ts"
+import { partsOf } from "./state.ts"
+import { failedAttempts, isFinished, isOpen, isSplit, type TaskState } from "./task-state.ts"
 import { closeTree, openTree } from "./task-tree.ts"
 import { workRef } from "./trees.ts"
 import { whyWorkflowCannotBegin } from "./workflow.ts"
@@ -16,86 +21,134 @@ import { whyWorkflowCannotBegin } from "./workflow.ts"
 /** Attempts in a row that end in the same files. More of them would end the same way. */
 const STALL = 3
 
-/** Takes one task from wherever the journal left it to one of its endings. */
+type Stop = Omit<EventOf<"task-stopped">, "type" | "task">
+
+/** A task's worktree, opened when a builder first needs it. */
+interface Desk {
+  tree?: Worktree
+  /** Its checks have been seen to be able to fail. */
+  probed?: boolean
+}
+
+/** Takes one task from wherever the journal left it to one of its endings, or to where it waits for others. */
 export async function runTask(context: BuildContext, state: TaskState): Promise<void> {
-  const { run, budget } = context
-  const task = state.id
-  if (state.state === "pending") await start(context, state)
-  let tree: Worktree | undefined
-  let probed = false
-
-  while (state.state === "running") {
+  const { run } = context
+  if (state.state === "pending") await startTask(context, state)
+  const desk: Desk = {}
+  while (state.state === "running" && !isWaiting(run.state, state)) {
     context.signal.throwIfAborted()
-    const job = await prepareJob(context, state)
-    const unprovable = probed
-      ? undefined
-      : (whyWorkflowCannotBegin(run.state, job) ?? (await whyUnprovable(context, job)))
-    probed = true
-    const failure = failureOf(context, job)
-    if (unprovable) {
-      run.record({ type: "task-stopped", task, state: "blocked", reason: unprovable })
-    } else if (failure) {
-      run.record({ type: "task-stopped", task, state: "failed", ...failure })
-    } else if (!state.candidate) {
-      budget.beginAttempt()
-      tree ??= await openTree(context, job)
-      await build(context, job, tree)
-    } else {
-      const { commit } = state.candidate
-      const setback = await settle(context, job, commit)
-      if (setback?.moveTo) {
-        await closeTree(context, tree)
-        tree = undefined
-      }
-      if (setback) run.record({ type: "rejected", task, ...setback, files: await run.repository.git.treeOf(commit) })
-    }
+    const stop = await advance(context, state, desk).catch((error: unknown) => {
+      // The unfinished work that it stands on may be what is broken.
+      if (!(state.ahead && error instanceof Halt && error.cause === "unusable-command")) throw error
+      run.record({ type: "deferred", task: state.id })
+      return undefined
+    })
+    if (stop) run.record({ type: "task-stopped", task: state.id, ...stop })
   }
-  // The last task's tree goes with the others, all at once.
-  if (isFinished(state) && readyTasks(run.state).some(({ id }) => id !== FINAL)) await closeTree(context, tree)
+  if (isOpen(state) || isFinished(state)) await leave(context, desk)
 }
 
-/** A task starts at the head. Work from before the plan was amended comes along. */
-async function start(context: BuildContext, { id, base: earlier, work }: TaskState): Promise<void> {
-  const { run, user } = context
-  const base = run.state.head
-  const moved = work && work !== earlier ? await replayed(context, work, base) : base
-  if (typeof moved !== "string")
-    user.tell(
-      `Task ${id} starts afresh, since its earlier work conflicts with what has landed: git show ${shortHash(work ?? "")}`,
-    )
-  const kept = typeof moved === "string" && moved !== base ? moved : undefined
-  if (kept) await run.repository.git.keep(workRef(run, id), kept, "earlier work")
-  run.record({ type: "task-started", task: id, base, work: kept })
+async function leave(context: BuildContext, desk: Desk): Promise<void> {
+  await closeTree(context, desk.tree)
+  desk.tree = undefined
 }
 
-function failureOf(
-  { run, settings }: BuildContext,
-  { state, isFinal }: Job,
-): Pick<EventOf<"task-stopped">, "reason" | "cause"> | undefined {
+/** One step. Returns the task's ending, if that is what the step comes to. */
+async function advance(context: BuildContext, state: TaskState, desk: Desk): Promise<Stop | undefined> {
+  const { run, settings } = context
+  if (isSplit(state)) return stopOfParts(context, state) ?? void (await join(context, state))
+  if (mayCatchUp(run.state, state)) {
+    const { base } = state
+    await catchUp(context, state)
+    return state.base === base ? undefined : void (await leave(context, desk))
+  }
+  const job = await prepareJob(context, state)
+  const unprovable = desk.probed
+    ? undefined
+    : (whyWorkflowCannotBegin(run.state, job) ?? (await whyUnprovable(context, job)))
+  desk.probed = true
+  if (unprovable) return { state: "blocked", reason: unprovable }
+  if (state.candidate) return settle(context, job, desk, state.candidate.commit)
+
+  const failure = failureOf(context, job)
+  const isLarge = job.task.large && !state.parts && !state.unsplit && (state.part || !state.work)
+  if (!failure && !isLarge && state.tooLarge === undefined) return void (await attempt(context, job, desk))
+  await leave(context, desk)
+  const refusal = await split(context, job, failure?.reason ?? state.tooLarge)
+  if (!refusal) return undefined
+  if (failure) return refusal.tried ? { ...failure, reason: `${failure.reason}\n${refusal.reason}` } : failure
+  if (state.tooLarge !== undefined && (state.bounces ?? 0) > settings.bounces)
+    return { state: "blocked", reason: `The builder finds it too large. ${state.tooLarge}\n${refusal.reason}`.trim() }
+  run.record({ type: "unsplit", task: state.id, reason: refusal.reason })
+  return undefined
+}
+
+/** A task that started on a commit which is then refused gives way at once, so that the retry gets the model. */
+async function attempt(context: BuildContext, job: Job, desk: Desk): Promise<void> {
+  const { run, budget } = context
+  const overtaken = new AbortController()
+  const look = (): unknown => !job.state.candidate && isWaiting(run.state, job.state) && overtaken.abort()
+  const unwatch = run.watch(look)
+  try {
+    desk.tree ??= await openTree(context, job)
+    if (isWaiting(run.state, job.state) || overtaken.signal.aborted) return
+    budget.beginAttempt()
+    await build({ ...context, signal: AbortSignal.any([context.signal, overtaken.signal]) }, job, desk.tree)
+  } catch (error) {
+    if (context.signal.aborted || !overtaken.signal.aborted) throw error
+    await leave(context, desk)
+  } finally {
+    unwatch()
+  }
+}
+
+function stopOfParts({ run }: BuildContext, state: TaskState): Stop | undefined {
+  const left = partsOf(run.state, state).filter((part) => !isFinished(part))
+  const part = left.find((each) => each.state === "failed") ?? left.find((each) => each.state === "blocked")
+  if (!part) return undefined
+  const ending = part.state === "failed" ? "failed" : "blocked"
+  const said = `${nameOfTask(part.id)} ${ending === "failed" ? "failed" : "is blocked"}: ${part.reason}`
+  return { state: ending, cause: part.cause, reason: isSplit(part) ? (part.reason ?? said) : said }
+}
+
+function failureOf({ run, settings }: BuildContext, { state }: Job): Stop | undefined {
   const last = state.rejections.at(-1)
   if (!last) return undefined
-  if (run.state.subject) return { reason: last.reason, cause: "refused" }
-  // The first look at the whole result costs no attempt.
-  const attempts = state.rejections.slice(Number(isFinal))
-  const reason = `No success in ${plural(attempts.length, "attempt")}`
-  if (attempts.length >= settings.attempts) return { reason: `${reason}. ${last.reason}`, cause: "out-of-attempts" }
+  if (run.state.subject) return { state: "failed", reason: last.reason, cause: "refused" }
+  const attempts = failedAttempts(state)
+  const reason = `No success in ${plural(attempts.length, state.joined ? "repair" : "attempt")}`
+  if (attempts.length >= settings.attempts)
+    return { state: "failed", reason: `${reason}. ${last.reason}`, cause: "out-of-attempts" }
   const isStalled =
     attempts.length >= STALL && attempts.slice(-STALL).every(({ files }) => files && files === last.files)
   return isStalled
-    ? { reason: `${reason}, and the last ${STALL} left the same files. ${last.reason}`, cause: "stalled" }
+    ? {
+        state: "failed",
+        reason: `${reason}, and the last ${STALL} left the same files. ${last.reason}`,
+        cause: "stalled",
+      }
     : undefined
 }
 
-async function settle(context: BuildContext, job: Job, commit: string): Promise<Setback | undefined> {
+async function settle(context: BuildContext, job: Job, desk: Desk, commit: string): Promise<Stop | undefined> {
+  const { run } = context
   const judgement = await judge(context, job, commit)
-  if ("rejection" in judgement) return withJudgesRestored(context, job, commit, judgement.rejection)
-  if ("proof" in judgement) return context.inTurn(() => land(context, job, commit, judgement.proof))
-  context.run.record({ type: "task-stopped", task: job.state.id, state: "blocked", reason: judgement.blocked })
+  if ("blocked" in judgement) return { state: "blocked", reason: judgement.blocked }
+  const setback = await ("rejection" in judgement
+    ? withFilesRestored(context, job, commit, judgement.rejection)
+    : context.inTurn(async () =>
+        job.state.part
+          ? void (await deliver(context, job.state, commit, judgement.proof))
+          : land(context, job, commit, judgement.proof),
+      ))
+  if (!setback) return undefined
+  if (setback.moveTo) await leave(context, desk)
+  run.record({ type: "rejected", task: job.state.id, ...setback, files: await run.repository.git.treeOf(commit) })
   return undefined
 }
 
 /** A builder cannot get a file back from Git, so luff undoes what it had no right to change. */
-async function withJudgesRestored(
+async function withFilesRestored(
   { run, prover }: BuildContext,
   { state }: Job,
   commit: string,
@@ -105,6 +158,6 @@ async function withJudgesRestored(
   const base = baseOf(state)
   const files = await prover.lend(commit, (tree) => tree.revert(restore, base), true)
   const work = await run.repository.git.commitTree(files, base, `Unfinished: ${state.title}\n`)
-  await run.repository.git.keep(workRef(run, state.id), work, "tests restored")
+  await run.repository.git.keep(workRef(run, state.id), work, "files restored")
   return { reason, detail: `${detail}\nThese files have been put back as they were.`, moveTo: { base, work } }
 }

@@ -1,6 +1,6 @@
 import { openRepository, withIdentity } from "../../git/repository.ts"
 import { takeHandWork } from "../../run/claim.ts"
-import { FINAL } from "../../run/events.ts"
+import { reopenFailed } from "../../run/reopen.ts"
 import { beginRevision, withdrawRevision } from "../../run/revise.ts"
 import { isResumable } from "../../run/schedule.ts"
 import { findRun, Run, runNamed } from "../../run/store.ts"
@@ -15,11 +15,7 @@ import { terminalUser } from "../user.ts"
 export async function resume(flags: Flags, name?: string): Status {
   const terminal = new Terminal(flags)
   const [run, setup] = await reopen(flags, name)
-  for (const { id, state, cause = "out-of-attempts", rejections } of run.state.tasks.values()) {
-    const used = rejections.length - Number(id === FINAL)
-    if (state === "failed" && !run.state.subject && cause === "out-of-attempts" && used < setup.settings.attempts)
-      run.record({ type: "reopened", task: id })
-  }
+  reopenFailed(run, setup.settings.attempts)
   if (isResumable(run.state))
     return drive(run, setup, terminal, { user: { ...terminalUser(terminal), resumes: !terminal.isModel } })
   run.close()

@@ -2,6 +2,7 @@ import { resolve } from "node:path"
 import * as z from "zod"
 import { workerRefusal } from "../../guard/access.ts"
 import type { Secrets } from "../../guard/secrets.ts"
+import { ownershipRefusal } from "../edit-rules.ts"
 import type { TurnOptions, Workplace } from "../host.ts"
 
 /** Both programs cut a longer result, or put it in a file that the model could not read. */
@@ -40,8 +41,11 @@ export function tool<Input>(
 }
 
 /** The whole path, if the role may use it so. */
-export function permitted({ role, place: { directory } }: Bench, action: "read" | "edit", path: string): string {
-  const refusal = workerRefusal(role, { action, resources: [path], directory })
+export function permitted({ role, place }: Bench, action: "read" | "edit", path: string): string {
+  const { directory } = place
+  const refusal =
+    workerRefusal(role, { action, resources: [path], directory }) ??
+    (action === "edit" && ownershipRefusal(place, [path]))
   if (refusal) throw new Error(refusal)
   return resolve(directory, path)
 }

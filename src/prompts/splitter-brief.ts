@@ -1,0 +1,45 @@
+import type { CommittedFiles } from "../git/history.ts"
+import type { Plan, Task } from "../plan/plan.ts"
+import type { Contract } from "../split/contract.ts"
+import { SPLIT_EXAMPLE } from "../split/input.ts"
+import { clip, fenced } from "../system/text.ts"
+import { background, describeTask, fileList, namedFiles, projectInstructions, sections, share } from "./material.ts"
+
+export interface SplitterBrief {
+  plan: Plan
+  task: Task
+  checks: string[]
+  files: CommittedFiles
+  /** What a builder has run into, if one has tried. */
+  why?: string
+  failing: string
+  /** Present when the task is itself a part. */
+  contract?: Contract
+  imports: Contract[]
+}
+
+export async function splitterBrief(
+  { plan, task, checks, files, why, failing, contract, imports }: SplitterBrief,
+  window: number,
+): Promise<string> {
+  const failure = clip(failing, share(window, 0.08))
+  const described = describeTask(plan, task)
+  const frozen = contract && [
+    `One part must export ${contract.export}, in ${contract.file}. Write only the new interfaces.`,
+    ...(imports.length > 0 ? [`Parts may also import: ${imports.map((each) => each.export).join(", ")}.`] : []),
+    fenced(contract.wit.trimEnd(), "wit"),
+  ]
+  return sections(
+    ["An example of a call", JSON.stringify(SPLIT_EXAMPLE)],
+    ["Project instructions", await projectInstructions(files, share(window, 0.08))],
+    ["", background(plan, task)],
+    ["Files", fileList(files, share(window, 0.06))],
+    ["File contents now", await namedFiles(files, [described, ...checks, failure].join("\n"), share(window, 0.2))],
+    ["How the checks fail now", failure],
+    ["What a builder ran into", clip(why ?? "", share(window, 0.04))],
+    ["The task to split", described],
+    ["Its frozen interface", frozen?.join("\n")],
+    ["Checks that must pass once the parts are joined", checks.map((check) => `\`${check}\``)],
+    ["", "Call split now."],
+  )
+}

@@ -1,0 +1,56 @@
+import type { Settings } from "../config/schema.ts"
+import { checksOf, newTask, type Plan, type Task } from "../plan/plan.ts"
+import type { Contract } from "../split/contract.ts"
+import { describeContract } from "../split/stub.ts"
+import { plural } from "../system/text.ts"
+import { ancestorsOf, type RunState, taskOf } from "./state.ts"
+import type { TaskState } from "./task-state.ts"
+
+/** A split task's tree, as pure functions of the state. */
+
+/** The task of the plan that a part belongs to. */
+export function rootOf(run: RunState, task: TaskState): TaskState {
+  return ancestorsOf(run, task).at(-1) ?? task
+}
+
+/** The parts whose exports it uses, and those that they use. */
+export function providersOf(run: RunState, task: TaskState): TaskState[] {
+  const found = new Set(task.imports)
+  for (const id of found) for (const next of taskOf(run, id).imports ?? []) found.add(next)
+  return [...found].map((id) => taskOf(run, id))
+}
+
+export function contractsOf(tasks: TaskState[]): Contract[] {
+  return tasks.flatMap(({ part }) => part?.contract ?? [])
+}
+
+/** What a task of the plan or a part is asked to do. */
+export function orderOf(run: RunState, plan: Plan, state: TaskState): Task | undefined {
+  const { id: root } = rootOf(run, state)
+  const planned = plan.tasks.find(({ id }) => id === root)
+  if (!planned || !state.part) return planned
+  const { contract, owns, check, large } = state.part
+  const imports = contractsOf((state.imports ?? []).map((id) => taskOf(run, id)))
+  return {
+    ...newTask(state.id, state.title, planned.line),
+    ...{ kind: planned.kind, rewrites: planned.rewrites, owns, checks: [check], large },
+    details: [describeContract(contract, imports)],
+  }
+}
+
+/** Why a task cannot be divided, if it cannot. */
+export function whyWhole(run: RunState, plan: Plan, settings: Settings, state: TaskState): string | undefined {
+  const task = orderOf(run, plan, state)
+  if (!task || run.subject || state.parts) return "It is a repair."
+  if (task.kind !== "change" && task.kind !== "refactor") return `A task of the kind ${task.kind} has no interfaces.`
+  if (checksOf(plan, task).length === 0) return "It has no check to prove a join."
+  if (ancestorsOf(run, state).length >= settings.splitDepth)
+    return `The setting "splitDepth" allows ${plural(settings.splitDepth, "level")}.`
+  return roomForParts(run, settings) < 2
+    ? `The setting "maxParts" allows ${plural(settings.maxParts, "part")}.`
+    : undefined
+}
+
+export function roomForParts(run: RunState, settings: Settings): number {
+  return settings.maxParts - [...run.tasks.values()].filter(({ part }) => part).length
+}
