@@ -140,8 +140,9 @@ function nextSteps(report: Report, { attached }: Flags): string[] {
 function nextCommands({ state, resumable, subject, base, head, tasks, cause }: Report): string[] {
   if (state === "applied" || state === "abandoned") return []
   if (state === "running") return ["status --watch", "stop"]
-  if (subject) return resumable ? ["resume", "evidence"] : ["evidence"]
-  if (state === "verified" || state === "unproved") return ["diff", "apply", "abandon"]
+  const publish = state === "verified" ? ["publish"] : []
+  if (subject) return resumable ? ["resume", "evidence"] : ["evidence", ...publish]
+  if (state === "verified" || state === "unproved") return head === base ? ["abandon"] : ["diff", "apply", ...publish, "abandon"]
   return [
     ...(resumable ? ["resume"] : ["evidence"]),
     ...(tasks.length > 0 || cause === "awaiting-approval" ? ['revise "NOTE"'] : []),

@@ -18,7 +18,7 @@ export type Judgement = { proof: Proof } | { rejection: Rejection } | { blocked:
 
 /** A commit passes on checks that luff ran and on an auditor's verdict, and on nothing else. */
 export async function judge(context: BuildContext, job: Job, commit: string): Promise<Judgement> {
-  const ruling = await workflowRuling(context, job, commit)
+  const ruling = job.state.part ? undefined : await workflowRuling(context, job, commit)
   if (ruling) return ruling
   const proved = await (job.isFinal ? proveResult : job.state.fault ? proveRepair : proveTask)(context, job, commit)
   if ("reason" in proved) return { rejection: proved }

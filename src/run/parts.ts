@@ -42,6 +42,7 @@ export function orderOf(run: RunState, plan: Plan, state: TaskState): Task | und
 export function whyWhole(run: RunState, plan: Plan, settings: Settings, state: TaskState): string | undefined {
   const task = orderOf(run, plan, state)
   if (!task || run.subject || state.parts) return "It is a repair."
+  if (run.workflow?.name === "simplify") return "A simplification adds no modules."
   if (task.kind !== "change" && task.kind !== "refactor") return `A task of the kind ${task.kind} has no interfaces.`
   if (checksOf(plan, task).length === 0) return "It has no check to prove a join."
   if (ancestorsOf(run, state).length >= settings.splitDepth)

@@ -3,6 +3,7 @@ import { join } from "node:path"
 import * as z from "zod"
 import { filesAt } from "../git/history.ts"
 import { classify } from "../guard/shell/classify.ts"
+import { ModelError } from "../hosts/host.ts"
 import { isOwned } from "../plan/owns.ts"
 import { failureDetail } from "../prompts/briefs.ts"
 import { splitterBrief } from "../prompts/splitter-brief.ts"
@@ -73,7 +74,12 @@ export async function split(context: BuildContext, job: Job, why: string | undef
     }
     return refuse(`The splitter gave no valid split. ${faults.join(" ")}`.trim())
   }
-  return prover.lend(baseOf(state), ({ path }) => talk(path), true)
+  // A model that cannot make this call is no reason to end the other tasks.
+  const orRefusal = (error: unknown): Refusal => {
+    if (error instanceof ModelError && error.isRefusal) return refuse(`The splitter gave no split. ${error.message}`)
+    throw error
+  }
+  return prover.lend(baseOf(state), ({ path }) => talk(path).catch(orRefusal), true)
 }
 
 async function validate(context: BuildContext, job: Job, given: SplitInput): Promise<Outcome> {
