@@ -19,6 +19,7 @@ export function showProgress(terminal: Terminal, state: RunState, event: Event):
 export function showActivity(terminal: Terminal, activity: Activity): void {
   if (activity.type === "retry")
     terminal.say(`The model server failed, and is tried again: ${headline(activity.reason, 200)}`)
+  if (activity.type === "wait" && activity.reason) terminal.say(activity.reason)
   if (activity.type === "warning") terminal.say("  The model repeats itself, and has been warned.")
   if (activity.type !== "call") return
   const next = orderIn(activity.input.then_run)?.command

@@ -142,7 +142,8 @@ function nextCommands({ state, resumable, subject, base, head, tasks, cause }: R
   if (state === "running") return ["status --watch", "stop"]
   const publish = state === "verified" ? ["publish"] : []
   if (subject) return resumable ? ["resume", "evidence"] : ["evidence", ...publish]
-  if (state === "verified" || state === "unproved") return head === base ? ["abandon"] : ["diff", "apply", ...publish, "abandon"]
+  if (state === "verified" || state === "unproved")
+    return head === base ? ["abandon"] : ["diff", "apply", ...publish, "abandon"]
   return [
     ...(resumable ? ["resume"] : ["evidence"]),
     ...(tasks.length > 0 || cause === "awaiting-approval" ? ['revise "NOTE"'] : []),

@@ -5,7 +5,7 @@ import type { BuildContext } from "./context.ts"
 import { baseOf } from "./job.ts"
 import { movedTo, skeletonOf, worldOf } from "./join.ts"
 import { conflictOf, replayed } from "./landing.ts"
-import { providersOf } from "./parts.ts"
+import { providersOf } from "./state.ts"
 import { isFinished, type TaskState } from "./task-state.ts"
 import { workRef } from "./trees.ts"
 

@@ -13,13 +13,6 @@ export function rootOf(run: RunState, task: TaskState): TaskState {
   return ancestorsOf(run, task).at(-1) ?? task
 }
 
-/** The parts whose exports it uses, and those that they use. */
-export function providersOf(run: RunState, task: TaskState): TaskState[] {
-  const found = new Set(task.imports)
-  for (const id of found) for (const next of taskOf(run, id).imports ?? []) found.add(next)
-  return [...found].map((id) => taskOf(run, id))
-}
-
 export function contractsOf(tasks: TaskState[]): Contract[] {
   return tasks.flatMap(({ part }) => part?.contract ?? [])
 }

@@ -10,6 +10,7 @@ import type { Plan } from "../plan/plan.ts"
 import { type HiddenChecks, Prover } from "../proof/prover.ts"
 import { Runner } from "../proof/runner.ts"
 import { Seeds } from "../proof/seeds/seeds.ts"
+import { checkerPaths } from "../split/conform.ts"
 import { UsageError } from "../system/errors.ts"
 import type { Run } from "./store.ts"
 
@@ -37,7 +38,7 @@ export async function withProver<T>(
       checkout: repository.root,
     },
     ...{ devShell: devShellOf(plan), network: plan.network, services: plan.services },
-    ...{ readable: [ripgrepFolder(), ...settings.sandboxPaths], passEnv: settings.sandboxVariables },
+    ...{ readable: [ripgrepFolder(), ...checkerPaths(), ...settings.sandboxPaths], passEnv: settings.sandboxVariables },
     limits: {
       memoryMb: settings.memoryMb ?? Math.floor((totalmem() * 0.8) / 2 ** 20),
       cpuPercent: settings.cpuPercent,

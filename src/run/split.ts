@@ -18,8 +18,8 @@ import { clip, plural, printable } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
 import { converse } from "./converse.ts"
 import { baseOf, type Job } from "./job.ts"
-import { contractsOf, providersOf, roomForParts, rootOf, whyWhole } from "./parts.ts"
-import { partsOf, withParts } from "./state.ts"
+import { contractsOf, roomForParts, rootOf, whyWhole } from "./parts.ts"
+import { partsOf, providersOf, withParts } from "./state.ts"
 
 const MAX_REASON_CHARS = 600
 

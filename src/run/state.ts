@@ -117,8 +117,7 @@ export function applyEntry(run: RunState, entry: Entry): void {
       break
     case "split": {
       const task = taskOf(run, entry.task)
-      const inherited = (task.imports ?? []).map((id) => taskOf(run, id))
-      const parts = partsFor(task, inherited, entry.parts)
+      const parts = partsFor(task, providersOf(run, task), entry.parts)
       for (const part of parts) run.tasks.set(part.id, part)
       task.parts = parts.map(({ id }) => id)
       applyToTask(run, task, entry)
@@ -229,4 +228,11 @@ export function partsOf(run: RunState, { parts = [] }: TaskState): TaskState[] {
 /** A task, then each of its parts with theirs. */
 export function withParts(run: RunState, task: TaskState): TaskState[] {
   return [task, ...partsOf(run, task).flatMap((part) => withParts(run, part))]
+}
+
+/** The parts whose exports it uses, and those that they use. */
+export function providersOf(run: RunState, task: TaskState): TaskState[] {
+  const found = new Set(task.imports)
+  for (const id of found) for (const next of taskOf(run, id).imports ?? []) found.add(next)
+  return [...found].map((id) => taskOf(run, id))
 }

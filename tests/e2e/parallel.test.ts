@@ -3,7 +3,9 @@ import { addsIt, builtBy, planFor, plannedProject, statesOf } from "../support/l
 import { call, finish, scriptedModel, shell, steps, together, turns, verdict, write } from "../support/model.ts"
 
 test("with one worker, the next builder works on the commit being checked, and never beside another conversation", async () => {
-  const project = plannedProject("1. Add a\n   - check: `test -f a && sleep 2`\n2. Add b\n   - check: `test -f a -a -f b`\n")
+  const project = plannedProject(
+    "1. Add a\n   - check: `test -f a && sleep 2`\n2. Add b\n   - check: `test -f a -a -f b`\n",
+  )
   let [talking, most] = [0, 0]
   const counted = (script) => async (request) => {
     most = Math.max(most, ++talking)
@@ -24,7 +26,9 @@ test("with one worker, the next builder works on the commit being checked, and n
 })
 
 test("a builder that started on a commit which is then refused gives way, and nothing of that commit lands", async () => {
-  const project = plannedProject(planFor("ab").replace("test -f a", "test ! -f bad -a -f a || ! sleep $(cat bad || echo 0)"))
+  const project = plannedProject(
+    planFor("ab").replace("test -f a", "test ! -f bad -a -f a || ! sleep $(cat bad || echo 0)"),
+  )
   const a = turns(together(write("bad", "1"), write("a", "x"), finish()), together(shell("rm bad"), finish()))
   const b = (request) => (/^bad$/m.test(request.prompt) ? new Promise(() => {}) : addsIt(request))
   const model = await scriptedModel({ builder: (request) => (request.task === "Add a" ? a : b)(request) })

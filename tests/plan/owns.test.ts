@@ -18,7 +18,8 @@ test.each([
 ])("%s owns %s: %s", (pattern, path, owned) => expect(isOwned(path, [pattern])).toBe(owned))
 
 test("two owners of one file overlap, and what lies within an owner is owned by it", () => {
-  const joined = (...names) => fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((each) => each.join("/"))
+  const joined = (...names) =>
+    fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((each) => each.join("/"))
   const pattern = joined("a", "b", "x.js", "*", "**", "*.js")
   const property = fc.property(pattern, pattern, joined("a", "b", "x.js"), (one, other, path) => {
     if (!isOwned(path, [one])) return

@@ -2,9 +2,8 @@ import fc from "fast-check"
 import { expect, test } from "vitest"
 import { parsePlan } from "../../src/plan/parse.ts"
 import { admitted, leaderOf } from "../../src/run/admission.ts"
-import { providersOf } from "../../src/run/parts.ts"
 import { dueWork, endingOf, isResumable, isWaiting, mayCatchUp } from "../../src/run/schedule.ts"
-import { ancestorsOf, applyEntry, initialState, partsOf } from "../../src/run/state.ts"
+import { ancestorsOf, applyEntry, initialState, partsOf, providersOf } from "../../src/run/state.ts"
 import { isFinished, isSplit } from "../../src/run/task-state.ts"
 
 const scenario = fc.record({
@@ -54,9 +53,11 @@ test("under any tree, refusals, kills and order, nothing is judged on stubs, and
       }
       if (mayCatchUp(run, state)) return record({ type: "rebased", task, base: run.head, work: candidate.commit })
       if (!state.candidate) {
-        const maySplit = task !== "final" && !state.parts && ancestorsOf(run, state).length < 2 && (state.part || !state.ahead)
+        const maySplit =
+          task !== "final" && !state.parts && ancestorsOf(run, state).length < 2 && (state.part || !state.ahead)
         if (maySplit && pick([0, 0, 1])) return record({ type: "split", task, parts: partsFor(state) })
-        if (mayFail && pick([0, 0, 0, 0, 0, 1])) return record({ type: "task-stopped", task, state: "failed", reason: "" })
+        if (mayFail && pick([0, 0, 0, 0, 0, 1]))
+          return record({ type: "task-stopped", task, state: "failed", reason: "" })
         return record({ type: "built", task, candidate })
       }
       expect(state.ahead).toBeUndefined()
