@@ -29,9 +29,9 @@ export function isWithin(pattern: string, owns: string[]): boolean {
   )
 }
 
-/** A pattern of `a` that may name a file of `b`. Two globs under one folder are taken to. */
+/** A pattern of `a` that may name a file of `b`. A glob is taken to reach any folder or glob below its root. */
 export function overlapOf(a: string[], b: string[]): string | undefined {
   const reaches = (one: string, other: string): boolean =>
-    isGlob(one) && !isGlob(other) ? covers(one, bare(other)) : isUnder(rootOf(other), rootOf(one))
+    isGlob(one) && !isGlob(other) && /\.[^/]+$/.test(other) ? covers(one, bare(other)) : isUnder(rootOf(other), rootOf(one))
   return a.find((one) => b.some((other) => reaches(one, other) || reaches(other, one)))
 }

@@ -2,12 +2,11 @@ import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { STUB_MARKER } from "../../src/split/stub.ts"
-import { nothingLeft, patiently, plannedProject, statesOf } from "../support/loop.ts"
+import { nothingLeft, plannedProject, statesOf } from "../support/loop.ts"
 import { call, finish, scriptedModel, together, turns, write } from "../support/model.ts"
 import { ROOT } from "../support/project.ts"
 import { semverIn } from "../support/semver.ts"
 
-const never = () => new Promise(() => {})
 
 function projectOf({ plan, files }, settings = {}) {
   const project = plannedProject(plan, files)
@@ -24,6 +23,9 @@ test.each([
     const semver = semverIn(name)
     const { language, fill, holeOf } = semver
     const project = projectOf(semver, { parallel: workers })
+    const isHalfway = {}
+    isHalfway.promise = new Promise((resolve) => Object.assign(isHalfway, { resolve }))
+    const never = () => new Promise(() => isHalfway.resolve())
     const holes = {
       version: () => fill("version"),
       comparator: turns(fill("comparator", language.mistyped(language.comparator)), never, fill("comparator")),
@@ -36,8 +38,9 @@ test.each([
     })
     const builders = (hole) => model.of("builder").filter((request) => holeOf(request) === hole)
 
-    const { child } = project.start([project.run, model.flags])
-    await patiently(() => expect(builders("comparator")).toHaveLength(2), 200_000)
+    const { child, done } = project.start([project.run, model.flags])
+    const early = await Promise.race([done, isHalfway.promise])
+    expect(early?.stderr).toBeUndefined()
     const before = (await project.luff("status", "--json")).json
     child.kill("SIGKILL")
     await nothingLeft(project)

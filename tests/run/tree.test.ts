@@ -76,8 +76,9 @@ test("under any tree, refusals, kills and order, nothing is judged on stubs, and
       active.push(...admitted(run, waiting, active, { workers, overlaps }))
       expect(active.length).toBeLessThanOrEqual(workers * (overlaps ? 2 : 1))
       if (active.length === 0) break
+      for (const { task } of active) if (task.state === "pending") step(task)
       const { task } = pick(active)
-      const isOver = () => task.state !== "pending" && (task.state !== "running" || isWaiting(run, task))
+      const isOver = () => task.state !== "running" || isWaiting(run, task)
       if (!isOver()) step(task)
       if (isOver()) active = active.filter((work) => work.task !== task)
     }

@@ -2,7 +2,7 @@ import { expect, vi } from "vitest"
 import { call, finish, together, write } from "./model.ts"
 import { makeProject, processesWith } from "./project.ts"
 
-export const patiently = (assertion, timeout = 60_000) => vi.waitFor(assertion, { timeout, interval: 100 })
+export const patiently = (assertion) => vi.waitFor(assertion, { timeout: 60_000, interval: 100 })
 export const sleeping = (project) =>
   patiently(() => expect(processesWith(project.root).map(({ command }) => command)).toContain("sleep 600 "))
 export const nothingLeft = (project) => patiently(() => expect(processesWith(project.root)).toEqual([]))
