@@ -1,3 +1,4 @@
+import { posix } from "node:path"
 import picomatch from "picomatch"
 
 /** What a task owns is written as files, folders and globs, from the repository's root. */
@@ -23,15 +24,17 @@ export function isOwned(path: string, owns: string[]): boolean {
 
 /** Whether everything that `pattern` names is owned. */
 export function isWithin(pattern: string, owns: string[]): boolean {
-  return (
-    owns.includes(pattern) ||
-    isOwned(isGlob(pattern) ? `${rootOf(pattern)}/\0/\0`.replace(/^\//, "") : bare(pattern), owns)
-  )
+  if (owns.includes(pattern)) return true
+  // Stand-ins for any file under a glob's root, at two depths.
+  const samples = isGlob(pattern) ? ["\0", "\0/\0"].map((rest) => posix.join(rootOf(pattern), rest)) : [bare(pattern)]
+  return samples.every((path) => isOwned(path, owns))
 }
 
 /** A pattern of `a` that may name a file of `b`. A glob is taken to reach any folder or glob below its root. */
 export function overlapOf(a: string[], b: string[]): string | undefined {
   const reaches = (one: string, other: string): boolean =>
-    isGlob(one) && !isGlob(other) && /\.[^/]+$/.test(other) ? covers(one, bare(other)) : isUnder(rootOf(other), rootOf(one))
+    isGlob(one) && !isGlob(other) && /\.[^/]+$/.test(other)
+      ? covers(one, bare(other))
+      : isUnder(rootOf(other), rootOf(one))
   return a.find((one) => b.some((other) => reaches(one, other) || reaches(other, one)))
 }

@@ -7,7 +7,6 @@ import { call, finish, scriptedModel, together, turns, write } from "../support/
 import { ROOT } from "../support/project.ts"
 import { semverIn } from "../support/semver.ts"
 
-
 function projectOf({ plan, files }, settings = {}) {
   const project = plannedProject(plan, files)
   project.settings({ sandboxPaths: [join(ROOT, "node_modules")], ...settings })

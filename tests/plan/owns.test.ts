@@ -21,11 +21,16 @@ test("two owners of one file overlap, and what lies within an owner is owned by 
   const joined = (...names) =>
     fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((each) => each.join("/"))
   const pattern = joined("a", "b", "x.js", "*", "**", "*.js")
-  const property = fc.property(pattern, pattern, joined("a", "b").map((folder) => `${folder}/x.js`), (one, other, path) => {
-    if (!isOwned(path, [one])) return
-    if (isOwned(path, [other])) expect(overlapOf([one], [other])).toBe(one)
-    else expect(isWithin(one, [other])).toBe(false)
-  })
+  const property = fc.property(
+    pattern,
+    pattern,
+    joined("a", "b").map((folder) => `${folder}/x.js`),
+    (one, other, path) => {
+      if (!isOwned(path, [one])) return
+      if (isOwned(path, [other])) expect(overlapOf([one], [other])).toBe(one)
+      else expect(isWithin(one, [other])).toBe(false)
+    },
+  )
   fc.assert(property, { seed: 7, numRuns: 3000 })
 })
 
