@@ -1,5 +1,5 @@
 import { relative } from "node:path"
-import { changedFiles, filesAt } from "../git/history.ts"
+import { type CommittedFiles, changedFiles, filesAt } from "../git/history.ts"
 import type { Worktree } from "../git/worktree.ts"
 import { scrubFiles } from "../guard/secrets.ts"
 import { type Finish, finishInput } from "../hosts/closing.ts"
@@ -7,15 +7,16 @@ import type { Turn } from "../hosts/host.ts"
 import { updateCommands } from "../plan/detect.ts"
 import { builderBrief, failureDetail } from "../prompts/briefs.ts"
 import { passed } from "../proof/evidence.ts"
-import { describeContract } from "../split/stub.ts"
+import type { Contract } from "../split/contract.ts"
+import { describeContract, STUB_MARKER } from "../split/stub.ts"
 import { clip, listSome, printable } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
 import { converse, workplaceIn } from "./converse.ts"
 import { installerFor } from "./install.ts"
 import { baseOf, type Job } from "./job.ts"
 import { contractsOf } from "./parts.ts"
-import { partsOf, type RunState, taskOf } from "./state.ts"
-import { failedAttempts, isFinished, type TaskState } from "./task-state.ts"
+import { partsOf, providersOf, type RunState } from "./state.ts"
+import { failedAttempts, type TaskState } from "./task-state.ts"
 import { workRef } from "./trees.ts"
 
 const MAX_SUMMARY_CHARS = 1500
@@ -84,19 +85,21 @@ async function briefFor(
   return builderBrief(
     {
       ...{ plan, task, checks, files, setback, needsTest, guidance, scope },
-      ...{ changed: changed.map((file) => file.path), standing: standingOf(run.state, state) },
+      ...{ changed: changed.map((file) => file.path), standing: await standingOf(run.state, state, files) },
     },
     host.contextOf("builder", failedAttempts(state).length > 0),
   )
 }
 
 /** Where a task stands among the others, as far as its builder must know. */
-function standingOf(run: RunState, state: TaskState): string {
+async function standingOf(run: RunState, state: TaskState, files: CommittedFiles): Promise<string> {
   const parts = contractsOf(partsOf(run, state)).map((contract) => describeContract(contract, []))
   if (state.joined)
     return `This task was built in parts, and they do not work together yet. Mend only that, in any of their files. Keep these signatures.\n${parts.join("\n")}`
   if (!state.part) return state.unsplit && state.bounces ? "This task will not be split. Do all of it." : ""
-  const hasStubs = state.ahead?.some((id) => !taskOf(run, id).candidate && !isFinished(taskOf(run, id)))
+  const isStub = async ({ file }: Contract): Promise<boolean> =>
+    files.sizeOf(file) === undefined || (await files.read(file)).includes(STUB_MARKER)
+  const hasStubs = (await Promise.all(contractsOf(providersOf(run, state)).map(isStub))).includes(true)
   return [
     "This is one part of a larger task. Fill in this module and write its test. Keep the signatures.",
     hasStubs &&

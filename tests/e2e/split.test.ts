@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { STUB_MARKER } from "../../src/split/stub.ts"
-import { nothingLeft, plannedProject, statesOf } from "../support/loop.ts"
+import { nothingLeft, patiently, plannedProject, statesOf } from "../support/loop.ts"
 import { call, finish, scriptedModel, together, turns, write } from "../support/model.ts"
 import { ROOT } from "../support/project.ts"
 import { semverIn } from "../support/semver.ts"
@@ -26,7 +26,10 @@ test.each([
     isHalfway.promise = new Promise((resolve) => Object.assign(isHalfway, { resolve }))
     const never = () => new Promise(() => isHalfway.resolve())
     const holes = {
-      version: () => fill("version"),
+      version: async () => {
+        if (workers > 1) await patiently(() => expect(builders("comparator")).toHaveLength(1))
+        return fill("version")
+      },
       comparator: turns(fill("comparator", language.mistyped(language.comparator)), never, fill("comparator")),
       ranges: () => fill("ranges"),
       join: () => semver.repair,
