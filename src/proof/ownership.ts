@@ -1,9 +1,9 @@
 import { posix } from "node:path"
 import type { Git } from "../git/git.ts"
+import { changesBetween, type Entry } from "../git/objects.ts"
 import { isOwned } from "../plan/owns.ts"
 import { listSome } from "../system/text.ts"
 import type { Rejection } from "./gate.ts"
-import { changesBetween, type Entry } from "./judges/objects.ts"
 import { belongsToTests, isLockfile } from "./judges/paths.ts"
 
 /** What a task may change. */

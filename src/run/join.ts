@@ -1,5 +1,5 @@
 import type { Git } from "../git/git.ts"
-import { type Content, changesBetween, editTree } from "../proof/judges/objects.ts"
+import { type Content, changesBetween, editTree } from "../git/objects.ts"
 import type { Contract } from "../split/contract.ts"
 import { stubOf } from "../split/stub.ts"
 import type { BuildContext } from "./context.ts"

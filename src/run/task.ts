@@ -13,7 +13,7 @@ import { land, type Setback } from "./landing.ts"
 import { isWaiting, mayCatchUp } from "./schedule.ts"
 import { split } from "./split.ts"
 import { partsOf } from "./state.ts"
-import { failedAttempts, isFinished, isOpen, isSplit, type TaskState } from "./task-state.ts"
+import { failedAttempts, isFinished, isSplit, type TaskState } from "./task-state.ts"
 import { closeTree, openTree } from "./task-tree.ts"
 import { workRef } from "./trees.ts"
 import { whyWorkflowCannotBegin } from "./workflow.ts"
@@ -45,7 +45,7 @@ export async function runTask(context: BuildContext, state: TaskState): Promise<
     })
     if (stop) run.record({ type: "task-stopped", task: state.id, ...stop })
   }
-  if (isOpen(state) || isFinished(state)) await leave(context, desk)
+  await leave(context, desk)
 }
 
 async function leave(context: BuildContext, desk: Desk): Promise<void> {
