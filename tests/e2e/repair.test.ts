@@ -2,6 +2,7 @@ import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { CASES, play } from "../models/repair/cases.ts"
 import { steps } from "../support/model.ts"
+import { keepToOneCore } from "../support/one-core.ts"
 import { BLOG, FIXED_SLUG, makeProject, ONE_TASK } from "../support/project.ts"
 import { native, serveRawModel } from "../support/raw-model.ts"
 import { writeTinyGguf } from "../support/tiny-gguf.ts"
@@ -119,6 +120,7 @@ test("an ambiguous edit shows no lines of a file that may not be read, and the s
 })
 
 test("the embedded model's call in a form that its grammar does not know is run", async () => {
+  keepToOneCore()
   const project = makeProject()
   const model = join(project.root, "tiny.gguf")
   writeTinyGguf(model, { says: [`[TOOL_CALLS]write_file[ARGS]${J({ file: "a.txt", text: "one" })}`] })

@@ -8,8 +8,11 @@ import { keepLoaded } from "../../src/models/ollama/window.ts"
 import { fromOllamaResponse, toOllamaRequest } from "../../src/models/ollama/wire.ts"
 import { findProgram } from "../../src/system/programs.ts"
 import { listen, verdict, write } from "../support/model.ts"
+import { keepToOneCore } from "../support/one-core.ts"
 import { FIXED_SLUG, makeProject, ONE_TASK, processesWith } from "../support/project.ts"
 import { writeTinyGguf } from "../support/tiny-gguf.ts"
+
+keepToOneCore()
 
 const folder = mkdtempSync(join(tmpdir(), "luff-models-"))
 afterAll(() => rmSync(folder, { recursive: true, force: true }))
@@ -58,7 +61,7 @@ describe.runIf(findProgram("ollama") || process.env.CI)("real Ollama", () => {
     ollama = new Ollama(origin)
     await vi.waitFor(() => ollama.answers(), { timeout: 30_000 })
     for (const [name, file] of Object.entries({ builder, auditor, "functiongemma:270m": auditor })) {
-      writeFileSync(join(folder, "Modelfile"), `FROM ${file}\nTEMPLATE """${TEMPLATE}"""\n`)
+      writeFileSync(join(folder, "Modelfile"), `FROM ${file}\nPARAMETER num_thread 1\nTEMPLATE """${TEMPLATE}"""\n`)
       execFileSync("ollama", ["create", name], { env, cwd: folder, stdio: "pipe" })
     }
   })

@@ -1,6 +1,24 @@
-import { expect, test } from "vitest"
-import { finish, listen, scriptedModel, together, write } from "../support/model.ts"
-import { fixSlug, makeProject, ONE_TASK } from "../support/project.ts"
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { beforeAll, expect, test } from "vitest"
+import { finish, listen, scriptedModel, serveModel, together, write } from "../support/model.ts"
+import { BLOG, fixSlug, makeProject, ONE_TASK } from "../support/project.ts"
+
+/** Its pauses add up to half a minute, so it runs beside the other tests. */
+let overloaded
+beforeAll(async () => {
+  const root = mkdtempSync(join(tmpdir(), "luff-test-"))
+  const model = await serveModel({ builder: { status: 503, message: "overloaded" } })
+  const run = makeProject(BLOG, { root }).start([ONE_TASK, model.flags])
+  overloaded = { model, run }
+  return async () => {
+    run.child.kill()
+    await run.done
+    model.close()
+    rmSync(root, { recursive: true, force: true })
+  }
+})
 
 test.each([
   ["vLLM", { "/v1/models": () => ({ data: [{ id: "only", max_model_len: 12_000 }] }) }],
@@ -22,12 +40,6 @@ test.each([
   })
 })
 
-test("a request that keeps failing is tried five times, and the run can be resumed", async () => {
-  const model = await scriptedModel({ builder: { status: 503, message: "overloaded" } })
-  const { json } = await makeProject().luff(ONE_TASK, model.flags)
-  expect([json.state, json.resumable, model.requests.length]).toEqual(["failed", true, 5])
-})
-
 test("checks that share a service run in turn, also for parallel tasks", async () => {
   const seen = { now: 0, most: 0, all: 0 }
   const { origin, close } = await listen((_, response) => {
@@ -44,4 +56,9 @@ test("checks that share a service run in turn, also for parallel tasks", async (
   const { json } = await project.luff("run", "--plan", "plan.md", "--parallel", "2", "--yes", "--json", model.flags)
   close()
   expect([json.state, seen.most, seen.all >= 4]).toEqual(["verified", 1, true])
+})
+
+test("a request that keeps failing is tried five times, and the run can be resumed", async () => {
+  const { json } = await overloaded.run.done
+  expect([json.state, json.resumable, overloaded.model.requests.length]).toEqual(["failed", true, 5])
 })

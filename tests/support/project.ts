@@ -51,6 +51,8 @@ export function makeProject(
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
     ...TOOL_HOMES,
+    // OpenCode ends before its optimising compiler pays off. Benchmarks leave it on.
+    ...(process.env.VITEST && { BUN_JSC_useDFGJIT: "0" }),
   }
   const put = (path, text, mode = undefined) => {
     const file = path.startsWith("/") ? path : join(dir, path)

@@ -4,7 +4,10 @@ import { join } from "node:path"
 import { afterAll } from "vitest"
 import type { Completion } from "../../../src/models/embedded/engine.ts"
 import { type EmbeddedOptions, type EmbeddedServer, startEmbedded } from "../../../src/models/embedded/launch.ts"
+import { keepToOneCore } from "../../support/one-core.ts"
 import { type TinyOptions, writeTinyGguf } from "../../support/tiny-gguf.ts"
+
+keepToOneCore()
 
 export const scratch = mkdtempSync(join(tmpdir(), "luff-embedded-"))
 const lifetime = new AbortController()
