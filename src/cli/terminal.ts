@@ -16,8 +16,8 @@ export class Terminal {
   readonly attended: boolean
   /** A model gave the command. */
   readonly isModel: boolean
-  /** Hears that the user has been asked something. */
-  onAsk?: (about: Topic) => void
+  /** Hears that the user has been asked something, and with no topic that they have answered. */
+  onAsk?: (about?: Topic) => void
   private readonly attachment?: Attachment
   readonly isLive = process.stderr.isTTY && process.env.TERM !== "dumb"
   private readonly interrupt: () => void
@@ -86,6 +86,12 @@ export class Terminal {
   async ask(question: string, about: Topic = "question"): Promise<string> {
     this.settle()
     this.onAsk?.(about)
+    const answer = await this.read(question)
+    this.onAsk?.()
+    return answer
+  }
+
+  private async read(question: string): Promise<string> {
     if (this.attachment) return (await this.attachment.ask(printable(question), this.signal)).trim()
     const keyboard = createInterface({ input: process.stdin, output: process.stderr })
     // Ctrl-D ends the input, and would leave the question open for ever.

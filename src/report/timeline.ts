@@ -77,7 +77,7 @@ function momentOf(entry: Entry, state: RunState): string | undefined {
     case "planned":
       return entry.byPlanner ? "The planner has written the plan." : undefined
     case "asking":
-      return `${WAITS_FOR[entry.about]}.`
+      return entry.about && `${WAITS_FOR[entry.about]}.`
     case "revised":
       return `You ask for a change. ${entry.note}`
     case "approved":

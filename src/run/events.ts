@@ -78,7 +78,8 @@ export type Event =
   | ({ type: "started"; version: number } & Start)
   | { type: "opened"; flags: SettingsLayer }
   | { type: "limits"; limits: Pick<SettingsLayer, "maxSteps" | "maxAttempts" | "maxTokens" | "maxCost" | "maxTime"> }
-  | { type: "asking"; about: "approval" | "question" | "checkpoint" }
+  /** With no `about`, the user has answered. */
+  | { type: "asking"; about?: "approval" | "question" | "checkpoint" }
   | { type: "models"; roles: Partial<Record<Role, string>>; picked?: string }
   | {
       type: "step"

@@ -3,7 +3,7 @@ import type { Ending } from "./endings.ts"
 import type { Event, EventOf } from "./events.ts"
 import type { RunState } from "./state.ts"
 
-export type Topic = EventOf<"asking">["about"]
+export type Topic = NonNullable<EventOf<"asking">["about"]>
 
 /** A moment at which the user is needed, in one line for a toast or a notification. */
 export interface News {
@@ -27,7 +27,7 @@ export function numberOf({ run }: Pick<RunState, "run">): string {
 export function newsOf(run: RunState, event: Event): News | undefined {
   const subject = headline(printable(run.plan?.title ?? run.request))
   const name = `luff run ${numberOf(run)}`
-  if (event.type === "asking")
+  if (event.type === "asking" && event.about)
     return {
       state: "waiting",
       cause: event.about,

@@ -11,6 +11,8 @@ import { BLOG, FIXED_SLUG, makeProject, processesWith, ROOT } from "../support/p
 import { openProgram, openTerminal } from "../support/terminal.ts"
 
 const SECRET = "sk-live-9f8e7d6c5b4a"
+/** A spinner costs more processor time than all the rest. */
+const STILL = { OPENCODE_CLI_CONFIG_CONTENT: '{"animations": false}' }
 const SHELL_CODE = "$(touch owned) `touch owned`"
 
 test("the TUI and a second terminal show a run as it goes, and say when the user is needed", async () => {
@@ -27,7 +29,7 @@ test("the TUI and a second terminal show a run as it goes, and say when the user
       ),
     ),
   })
-  const tui = openTerminal(project, model.flags)
+  const tui = openTerminal(project, model.flags, STILL)
   await tui.shows("scripted")
   tui.type("/develop Add files")
   await tui.answer("/develop Add files", "")
@@ -58,7 +60,7 @@ test("the user's own OpenCode shows nothing without a run, and 100 tasks in any 
   }
   const config = { model: "own/big", update: "disable", providers: { own }, plugins: [plugin] }
   project.put(join(project.home, ".config/opencode/opencode.json"), config)
-  const tui = openProgram(project, [opencodeBinary(), "--standalone"], { OPENCODE_DISABLE_MODELS_FETCH: "1" })
+  const tui = openProgram(project, [opencodeBinary(), "--standalone"], { ...STILL, OPENCODE_DISABLE_MODELS_FETCH: "1" })
   await tui.answer("Luff · big", "hi")
   expect(await tui.shows("Hello.")).not.toContain("luff run")
 
