@@ -50,15 +50,15 @@ export class Runner {
   constructor(readonly options: RunnerOptions) {}
 
   /** Makes any worktree a clean checkout of a commit, with its secret files and set up. Returns the command that failed. */
-  async setUp(tree: Worktree, commit: string): Promise<CheckRun | undefined> {
+  async setUp(tree: Worktree, target: string): Promise<CheckRun | undefined> {
     const { plan, repository, sandbox, seeds } = this.options
-    const clear = async (spared: string[]): Promise<void> => {
+    const clear = async (commit: string, spared: string[]): Promise<void> => {
       await tree.reset(commit, spared)
       this.changedBySetup.set(tree, [])
       sandbox.wipe(tree.path)
       if (plan.setup.some((command) => /\buv\b/.test(command))) await outdateBuiltWheels(tree)
     }
-    const run = async (commands: string[]): Promise<CheckRun | undefined> => {
+    const run = async (commit: string, commands: string[]): Promise<CheckRun | undefined> => {
       for (const file of plan.secrets) layFile(join(repository.root, file), tree, file)
       // A dev shell is fetched when it is first entered, and only set-up has the network.
       for (const command of plan.shell && plan.setup.length === 0 ? ["true"] : commands) {
@@ -67,9 +67,9 @@ export class Runner {
       }
       return undefined
     }
-    if (seeds) return seeds.setUp({ tree, commit, home: sandbox.home(tree.path), clear, run })
-    await clear([])
-    return run(plan.setup)
+    if (seeds) return seeds.setUp({ tree, home: sandbox.home(tree.path), clear, run }, target)
+    await clear(target, [])
+    return run(target, plan.setup)
   }
 
   async execute(tree: Worktree, { provisional, ...order }: Order): Promise<CheckRun> {

@@ -63,9 +63,8 @@ export async function withProver<T>(
 /** None for the few checks of a run that has ended, where a copy would cost more than it saves. */
 function seedsOf({ state, repository, folders }: Run, plan: Plan): Seeds | undefined {
   if (state.state !== "running") return undefined
-  const isBase = (commit: string): boolean =>
-    commit === state.base || commit === state.head || [...state.tasks.values()].some(({ base }) => base === commit)
-  return new Seeds({ git: repository.git, plan, folder: join(folders.scratch, "seeds"), origin: state.base, isBase })
+  const folder = join(folders.scratch, "seeds")
+  return new Seeds({ git: repository.git, plan, folder, origin: state.base, head: () => state.head })
 }
 
 /** Where set-up makes a virtual environment, a bare `python` or `pytest` means the one in it. */
@@ -84,6 +83,7 @@ export async function refuseUnmetNeeds(run: Run, plan: Plan, support: SandboxSup
     throw new UsageError(
       `Without a sandbox, a builder could read the hidden checks. ${support.reason} Or remove them from the plan.`,
     )
+  if (!support.available) refuseSharedPython(plan)
   const hiddenFiles = notYetFrozen(run, plan)
   await refuseKnownToGit(run, hiddenFiles)
   for (const path of [...plan.secrets, ...hiddenFiles]) {
@@ -96,6 +96,18 @@ export async function refuseUnmetNeeds(run: Run, plan: Plan, support: SandboxSup
         `${path} is committed, so every builder can read it. Take it out of Git, or out of the plan.`,
       )
   }
+}
+
+/** Every worktree would import the source of whichever was set up last, and so would the user afterwards. */
+function refuseSharedPython({ setup, shell }: Plan): void {
+  const install = setup.find((command) =>
+    /\bpip[\d.]* install\b[^&;|]* (-e|--editable|["']?\.["']?(\s|\[|$))/.test(command),
+  )
+  if (!install || shell || /venv|virtualenv|--target|\b(uv sync|poetry|pipenv|pdm|hatch)\b/.test(setup.join("\n")))
+    return
+  throw new UsageError(
+    `Without a sandbox, \`${install}\` would install a worktree's code into your own Python. Start the set-up with: python3 -m venv .venv`,
+  )
 }
 
 export function hiddenChecksOf(run: Run, plan: Plan): HiddenChecks {

@@ -1,6 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs"
-import { join, posix } from "node:path"
-import { parse as parseJson } from "jsonc-parser"
+import { posix } from "node:path"
 import type { CommittedFiles } from "../../git/history.ts"
 import type { Entry } from "../../git/objects.ts"
 import { type Call, type Install, isUnder, pathFrom, type Recogniser } from "./install.ts"
@@ -78,28 +76,6 @@ export async function recipeFor(setup: string[], shell: string, files: Committed
 
 export function isManifest(path: string): boolean {
   return READ_BY_ANY.test(path)
-}
-
-/** Installs with the project's own scripts taken out of their manifests, so that nothing built from source is kept. */
-export async function withoutOwnScripts<T>(tree: string, { installs }: Recipe, install: () => Promise<T>): Promise<T> {
-  const held = installs.flatMap(({ scripts }) => scripts ?? [])
-  const originals = held.map(({ manifest, names }) => {
-    const file = join(tree, manifest)
-    return { file, names, text: readFileSync(file, "utf8") }
-  })
-  for (const { file, names, text } of originals) {
-    const manifest = parseJson(text.replace(/^\uFEFF/, ""))
-    for (const name of names) delete manifest.scripts[name]
-    // npm gives the lockfile the manifest's indentation.
-    writeFileSync(file, JSON.stringify(manifest, null, /^[ \t]+/m.exec(text)?.[0]))
-  }
-  const result = await install()
-  for (const { file, text } of originals) {
-    // Removed first, in case an install script has left a link there.
-    rmSync(file, { force: true })
-    writeFileSync(file, text)
-  }
-  return result
 }
 
 /** The commands that finish a set-up once its installs have run. */

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto"
-import { existsSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import type { Git } from "../../git/git.ts"
-import { filesAt } from "../../git/history.ts"
+import { changedPaths, filesAt } from "../../git/history.ts"
 import { changesBetween, type Entry } from "../../git/objects.ts"
 import type { Worktree } from "../../git/worktree.ts"
 import type { Plan } from "../../plan/plan.ts"
@@ -11,7 +10,8 @@ import type { CheckRun } from "../evidence.ts"
 import { compiledCrates } from "./cargo.ts"
 import { isUnder } from "./install.ts"
 import { Mirror, type Site } from "./mirror.ts"
-import { afterCopy, afterInstalls, isManifest, type Recipe, recipeFor, withoutOwnScripts } from "./recipe.ts"
+import { madeIn, withoutOwnScripts } from "./products.ts"
+import { afterCopy, afterInstalls, isManifest, type Recipe, recipeFor } from "./recipe.ts"
 
 export interface SeedOptions {
   git: Git
@@ -20,20 +20,19 @@ export interface SeedOptions {
   folder: string
   /** The user's own commit, which holds no builder's code. */
   origin: string
-  /** Whether tasks start from this commit. No other one's installs are kept. */
-  isBase(commit: string): boolean
+  /** The latest commit that has passed the gate. Only its installs and the origin's are kept. */
+  head(): string
 }
 
-/** A worktree that is to be set up at a commit. */
+/** A worktree that is to be set up. */
 export interface Plot {
   tree: Worktree
-  commit: string
   /** The folder that commands there have as their home. */
   home: string
-  /** Leaves only the commit's files and the `spared` paths. */
-  clear(spared: string[]): Promise<void>
+  /** Leaves only a commit's files and the `spared` paths. */
+  clear(commit: string, spared: string[]): Promise<void>
   /** Lays the secret files, runs set-up commands, and returns the one that failed. */
-  run(commands: string[]): Promise<CheckRun | undefined>
+  run(commit: string, commands: string[]): Promise<CheckRun | undefined>
 }
 
 /** What was made at one commit, and serves every commit that differs in nothing that it `reads`. */
@@ -49,13 +48,6 @@ interface Installed extends Seed {
   home?: Mirror
 }
 
-/** What installs are known to make. Anything else may have been built from the project's source. */
-const INSTALLED =
-  /(^|\/)(node_modules|\.yarn\/[^/]*|\.yarn|\.pnp\.[\w.]+|\.dev(env|box)[^/]*|[^/]*[.-]lock(\.json|\.yaml)?)$/
-const NOT_NEEDED = /(^|\/)(__pycache__|[^/]*\.egg-info)$/
-/** What installing a Python project leaves among its files. */
-const BUILT_AGAIN = /(^|\/)(build|\.eggs|_version\.py)$|\.(so|c|cpp)$/
-
 /** Each is as large as the project's dependencies. Past this many, a base with other manifests installs for itself. */
 const MAX_SEEDS = 6
 
@@ -69,22 +61,32 @@ export class Seeds {
   constructor(readonly options: SeedOptions) {}
 
   /** Sets a worktree up, from a copy as far as one fits. Returns the command that failed. */
-  async setUp(plot: Plot): Promise<CheckRun | undefined> {
-    const { plan, isBase } = this.options
-    let found = await this.fitting(this.installed, plot.commit)
-    const hasRoom = this.installed.filter(({ files }) => files?.roots.length).length < MAX_SEEDS
-    if (!found && plan.setup.length > 0 && hasRoom && isBase(plot.commit)) {
+  async setUp(plot: Plot, commit: string): Promise<CheckRun | undefined> {
+    let found = await this.fitting(this.installed, commit)
+    const source = found ? undefined : await this.sourceFor(commit)
+    if (source) {
       // Of the workers that start together, one installs and the others wait for its copy.
-      const outcome = await this.inTurn(async () => (await this.fitting(this.installed, plot.commit)) ?? this.sow(plot))
-      if ("failed" in outcome) return outcome.failed
-      if ("rest" in outcome) return plot.run(outcome.rest)
-      found = outcome
+      const sown = await this.inTurn(async () =>
+        (await this.fitting(this.installed, source)) ? undefined : this.sow(plot, source),
+      )
+      if (sown && source === commit) return sown.failed ?? plot.run(commit, afterInstalls(sown.recipe))
+      found = await this.fitting(this.installed, commit)
     }
     const { files, home, recipe } = found?.seed ?? {}
-    await this.clear(plot, files)
-    if (!files || !recipe) return plot.run(plan.setup)
+    await this.clear(plot, commit, files)
+    if (!files || !recipe) return plot.run(commit, this.options.plan.setup)
     await home?.restore(homeOf(plot))
-    return plot.run(afterCopy(recipe, found?.changes ?? []))
+    return plot.run(commit, afterCopy(recipe, found?.changes ?? []))
+  }
+
+  /** A commit whose installs may be kept, and are likely to serve this one. */
+  private async sourceFor(commit: string): Promise<string | undefined> {
+    const { git, plan, origin } = this.options
+    const isFull = this.installed.filter(({ files }) => files?.roots.length).length >= MAX_SEEDS
+    if (plan.setup.length === 0 || isFull) return undefined
+    if (commit === origin) return origin
+    const head = this.options.head()
+    return (await changedPaths(git, head, commit)).some(isManifest) ? undefined : head
   }
 
   /** The commit whose checks must run first for `harvest` to find anything. Undefined in a project with no crates. */
@@ -105,11 +107,11 @@ export class Seeds {
   }
 
   /** Returns the paths that it filled from copies. */
-  private async clear(plot: Plot, installed?: Mirror): Promise<string[]> {
-    const compiled = (await this.fitting(this.compiled ? [this.compiled] : [], plot.commit))?.seed.files
+  private async clear(plot: Plot, commit: string, installed?: Mirror): Promise<string[]> {
+    const compiled = (await this.fitting(this.compiled ? [this.compiled] : [], commit))?.seed.files
     const mirrors = [installed, compiled].flatMap((each) => each ?? [])
     const roots = mirrors.flatMap((each) => each.roots)
-    await plot.clear(roots)
+    await plot.clear(commit, roots)
     for (const mirror of mirrors) await mirror.restore(siteOf(plot.tree))
     return roots
   }
@@ -128,44 +130,23 @@ export class Seeds {
     return undefined
   }
 
-  /** Runs the installs and keeps what they make. Returns what is left to do in this tree. */
-  private async sow(plot: Plot): Promise<{ seed: Installed; changes: [] } | { failed: CheckRun } | { rest: string[] }> {
+  /** Runs the installs at a commit and keeps what they make. Undefined if there are none to run. */
+  private async sow(plot: Plot, commit: string): Promise<{ recipe: Recipe; failed?: CheckRun } | undefined> {
     const { git, plan } = this.options
-    const { tree, commit } = plot
+    const { tree } = plot
     const recipe = await recipeFor(plan.setup, plan.shell ?? "", await filesAt(git, commit))
-    const remember = (seed: Installed): Installed => {
-      this.installed.unshift(seed)
-      return seed
-    }
-    if (!recipe) return { seed: remember({ commit, reads: isManifest }), changes: [] }
-    const copied = await this.clear(plot)
-    const failed = await withoutOwnScripts(tree.path, recipe, () =>
-      plot.run(recipe.installs.map(({ command }) => command)),
-    )
-    if (failed) return { failed }
+    if (!recipe) return void this.installed.unshift({ commit, reads: isManifest })
+    const copied = await this.clear(plot, commit)
+    const commands = recipe.installs.map(({ command }) => command)
+    const failed = await withoutOwnScripts(tree.path, recipe, () => plot.run(commit, commands))
+    if (failed) return { recipe, failed }
 
-    const roots = await this.madeIn(tree, recipe, [...copied, ...plan.secrets])
-    const seed: Installed = { commit, reads: recipe.reads, recipe }
-    if (roots) {
-      seed.files = await Mirror.of(siteOf(tree), roots, this.newFolder())
-      seed.home = await Mirror.of(homeOf(plot), [basename(plot.home)], this.newFolder())
-      await seed.files.restore(siteOf(tree))
-    }
-    remember(seed)
-    return { rest: afterInstalls(recipe) }
-  }
-
-  /** What the installs made, or undefined if they did more than install. */
-  private async madeIn(tree: Worktree, recipe: Recipe, laid: string[]): Promise<string[] | undefined> {
-    const others = ["ls-files", "-z", "--others", "--directory"]
-    const [listed, modified] = await Promise.all([tree.git.list(others), tree.modified()])
-    const made = listed
-      .map((path) => path.replace(/\/$/, ""))
-      .filter((path) => !NOT_NEEDED.test(path) && !laid.some((each) => isUnder(each, path)))
-    const roots = made.filter((path) => INSTALLED.test(path) || existsSync(join(tree.path, path, "pyvenv.cfg")))
-    const isRebuilt = recipe.installs.some(({ ownCode }) => ownCode === "always")
-    const isPure = made.every((path) => roots.includes(path) || (isRebuilt && BUILT_AGAIN.test(path)))
-    return isPure && modified.every((path) => basename(path) === "package-lock.json") ? roots : undefined
+    const roots = await madeIn(tree, recipe, [...copied, ...plan.secrets])
+    const files = roots && (await Mirror.of(siteOf(tree), roots, this.newFolder()))
+    const home = roots && (await Mirror.of(homeOf(plot), [basename(plot.home)], this.newFolder()))
+    await files?.restore(siteOf(tree))
+    this.installed.unshift({ commit, reads: recipe.reads, recipe, files, home })
+    return { recipe }
   }
 
   private newFolder(): string {

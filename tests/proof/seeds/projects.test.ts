@@ -1,25 +1,17 @@
 import { execFileSync } from "node:child_process"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { expect, onTestFinished, test, vi } from "vitest"
-import { settingsSchema } from "../../../src/config/schema.ts"
-import { openRepository } from "../../../src/git/repository.ts"
+import { expect, test, vi } from "vitest"
 import { emptyPlan } from "../../../src/plan/plan.ts"
-import { withProver } from "../../../src/run/proving.ts"
-import { Run } from "../../../src/run/store.ts"
 import { makeProject, ROOT } from "../../support/project.ts"
+import { openRun } from "../../support/run.ts"
 
 /** Gives `use` a way to see what a command prints at a commit, and the set-up commands that have run. */
 async function proving(project, setup, settings, use) {
-  for (const name of Object.keys(process.env)) if (/^(XDG_|npm_)/i.test(name)) vi.stubEnv(name, undefined)
-  const env = { ...project.env, PATH: `${project.env.PATH}:${join(ROOT, "node_modules/.bin")}` }
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value)
-  onTestFinished(() => void vi.unstubAllEnvs())
-  const base = project.git("rev-parse", "HEAD")
-  const run = Run.create(await openRepository(project.dir), { request: "", base, leftOut: [] })
-  onTestFinished(() => run.close())
-  const { signal } = new AbortController()
-  await withProver(run, { ...emptyPlan(), setup }, settingsSchema.parse(settings), signal, (prover) => {
+  const { run, base, within } = await openRun(project, {
+    PATH: `${project.env.PATH}:${join(ROOT, "node_modules/.bin")}`,
+  })
+  await within({ ...emptyPlan(), setup }, settings, (prover) => {
     const printed = async (commit, command) => (await prover.recheck(commit, [command]))[0].output
     return use({
       base,
@@ -86,8 +78,9 @@ test("what set-up builds from the project's source is built again for each commi
   project.commitAll()
   const setup = ["npm install --no-package-lock && cp -n source copy"]
   await proving(project, setup, {}, async ({ base, printed, commit, setUps }) => {
-    expect(await printed(base, "cat node_modules/built copy")).toBe("old old")
+    // As after a resume, a builder's commit comes first. The copy is still made at the base.
     expect(await printed(commit({ source: "new " }), "cat node_modules/built copy")).toBe("new new")
+    expect(await printed(base, "cat node_modules/built copy")).toBe("old old")
     expect(setUps().filter((command) => command.startsWith("npm install"))).toHaveLength(1)
   })
 })
@@ -114,6 +107,11 @@ test.runIf(process.env.CI || existsSync(SETUPTOOLS)).each([
   })
 })
 
+test("without a sandbox, the project is not installed into the user's own Python", async () => {
+  const refused = proving(makeProject(PYTHON), ["python3 -m pip install --no-index -e ."], { sandbox: false }, () => {})
+  await expect(refused).rejects.toThrow("python3 -m venv .venv")
+})
+
 test("Cargo compiles a dependency once and the project for each commit, and a check cannot spoil either", async () => {
   const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`
   const library = makeProject({ "Cargo.toml": crate("answer"), "src/lib.rs": "pub const ANSWER: u8 = 42;\n" })
@@ -128,7 +126,9 @@ test("Cargo compiles a dependency once and the project for each commit, and a ch
     const broken = commit({ "src/lib.rs": source("NEW") })
     const other = commit({ "notes.txt": "" })
     expect(await printed(base, build)).toBe("Compiling answer\nCompiling app\nFinished")
-    await printed(other, 'for f in target/debug/deps/libanswer*; do echo spoilt > "$f"; done')
+    expect(await printed(other, 'for f in target/debug/deps/libanswer*.rlib; do echo spoilt | tee "$f"; done')).toBe(
+      "spoilt",
+    )
     expect(await printed(other, build)).toBe("Compiling app\nFinished")
     // Files that are older than the build look unchanged to Cargo.
     expect(await elsewhere(broken, `touch -d 2001-01-01 src/lib.rs; ${build}`)).toBe("Compiling app\nerror: NEW")
