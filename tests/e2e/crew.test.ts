@@ -214,8 +214,11 @@ test("the primary agent routes within its budget, to one child at a time, and ha
 })
 
 test("plan mode reaches no specialist that could change something", async () => {
-  const { results } = await crew.run("help", { other: steps(delegate("debugger", "fix it"), "No.") }, { agent: "plan" })
-  expect(results[0]).toContain("not in this mode")
+  const routes = together(delegate("debugger", "fix it"), delegate("webdev", "x"), delegate("security", "look"))
+  const { results } = await crew.run("help", { other: steps(routes, "No."), security: findings() }, { agent: "plan" })
+  expect(results).toEqual(
+    ["not in this mode", "not in this mode", "No findings"].map((text) => expect.stringContaining(text)),
+  )
 })
 
 test("a specialist that is chosen in OpenCode itself has the same limits and report", async () => {

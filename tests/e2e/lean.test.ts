@@ -50,7 +50,7 @@ test("a greeting in the TUI costs at most 1,600 tokens and no title, and /usage 
   await say("hi")
   await terminal.shows("Hello there.")
   await say("/usage ")
-  expect(await terminal.shows("Lean prompts")).toMatch(/luff +1 +100 +0 +10.*Tool schemas +\d+/s)
+  expect(await terminal.shows("Lean prompts")).toMatch(/luff +1 +100 +unknown +10.*Tool schemas +\d+/s)
   await say("once more")
   await terminal.shows("Hello again.")
 

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { loadSettings } from "../../src/config/load.ts"
@@ -5,7 +6,7 @@ import { findRepository } from "../../src/git/repository.ts"
 import { sharedCrew } from "../support/crew.ts"
 import { patiently } from "../support/loop.ts"
 import { call, scriptedModel, steps } from "../support/model.ts"
-import { BLOG, makeProject } from "../support/project.ts"
+import { BLOG, makeProject, ROOT } from "../support/project.ts"
 import { openTerminal } from "../support/terminal.ts"
 
 const verdict = (text) => call("critique", { findings: [], verdict: text, alternative: "Less.", experiment: "Try." })
@@ -98,6 +99,13 @@ describe("beside the user's own agents and commands", () => {
     expect(["critic", "debugger"].map((name) => agents.find(({ id }) => id === name).hidden)).toEqual([false, true])
     const { requests } = await crew.run("/critique this", { critic: verdict("No.") })
     expect(requests[0].tools).toEqual(["critique", "glob", "grep", "obs_recall", "read", "shell"])
+  })
+
+  test("the manual's table has the 23 commands, and each is offered", async () => {
+    const cells = readFileSync(join(ROOT, "docs/agents.md"), "utf8").match(/^\| `\/.*? \|/gm)
+    const listed = cells.join().match(/(?<=`\/)[\w-]+/g)
+    const { data } = await crew.server.client.command.list({ location: { directory: crew.project.dir } })
+    expect([listed.length, listed.filter((name) => !data.some((each) => each.name === name))]).toEqual([23, []])
   })
 
   test("a command without its text says what it needs", async () => {

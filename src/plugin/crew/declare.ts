@@ -55,6 +55,8 @@ export interface Specialist<State = unknown> {
   own?: Tool<State>[]
   /** `project`, or else the files and folders, from the root, that it may edit. With a list, its shell is read-only. */
   writes: "project" | string[]
+  /** Its own tools change nothing either, so plan mode may use it. */
+  readOnly?: boolean
   /** It is not shown the project's instructions, so that a page cannot get them out of it. */
   bare?: boolean
   start?(scene: Scene): Promise<State> | State

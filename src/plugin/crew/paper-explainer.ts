@@ -34,6 +34,7 @@ export const paperExplainer: Specialist<Papers> = {
   // With no search, nothing that it writes leaves the machine unasked.
   tools: ["webfetch"],
   writes: [],
+  readOnly: true,
   bare: true,
   own: [
     tool({

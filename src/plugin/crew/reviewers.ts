@@ -38,6 +38,7 @@ const critique: Tool<Review> = tool({
 const reviewer: Omit<Specialist<Review>, "name" | "description" | "system"> = {
   tools: ["read", "grep", "glob", "shell"],
   writes: [],
+  readOnly: true,
   start: ({ root, site }) => new Review({ root, directory: site.place.directory }),
   ran: (review, command, output) => void review.ran.push({ command, output }),
   report: (review, words) => renderReviews([review], words),

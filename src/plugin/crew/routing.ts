@@ -55,7 +55,7 @@ export async function addRouting(
   const route = async (scene: Scene, to: string, task: string, agent: string): Promise<Outcome> => {
     const target = routes.find(({ name }) => name === to.toLowerCase().replace(/^[/@]/, ""))
     if (!target) throw new Error(`"to" must be one of: ${names.join(", ")}.`)
-    const changesNothing = "writes" in target && target.writes.length === 0 && (await assignments.bundled(target.name))
+    const changesNothing = "system" in target && (await assignments.bundled(target.name))?.readOnly
     if (agent !== PRIMARY && !changesNothing)
       throw new Error(`${target.name} may change files, so not in this mode. Tell the user.`)
     if ("system" in target) {
