@@ -143,7 +143,7 @@ withBrowser(
     expect(requests[0].prompt).toMatch(/adding and deleting.*textbox "New todo"\nbutton "Add"/s)
     expect(results[0]).toContain("Error: no database")
     expect(results[3]).toContain("2 elements have that name")
-    expect([/milk/.test(results[4]), /eggs/.test(results[4])]).toEqual([false, true])
+    expect(results[4]).toMatch(/^OK.*\nGone: milk\nGone: button "Delete"\n[^\n]*$/)
     expect([text, exit, data.record.blocked, reached]).toEqual([
       expect.stringContaining("passed: 2 of 2"),
       0,

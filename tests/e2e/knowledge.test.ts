@@ -186,3 +186,11 @@ test("a skill from the web is shown in full, and installed only on a yes", async
   const agreed = await crew.run(command, {}, { attended: true, allow: true })
   expect([agreed.exit, agreed.requests, readdirSync(folder), new Set(asked).size]).toEqual([0, [], ["SKILL.md"], 1])
 })
+
+test("a planner is given the index", async () => {
+  const { project, model } = crew
+  project.put(".ai-docs/a-map.md", "# Where things are\n")
+  crew.script({ planner: "No plan." })
+  await project.luff("ask", "plan it", "--agent", "planner", model.flags)
+  expect(model.of("planner")[0].system).toContain("- a-map.md: Where things are")
+})

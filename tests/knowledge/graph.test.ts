@@ -23,7 +23,8 @@ test("scripts: aliases, workspaces, re-exports and CommonJS are followed, and co
   const project = await projectOf({
     ".gitignore": "built/\n",
     "built/x.js": 'import "../src/slug.ts"',
-    "tsconfig.json": '{ "extends": "absent/base", // ok\n"compilerOptions": { "paths": { "@/*": ["./src/*"] } } }',
+    "tsconfig.json": '{ "references": [{ "path": "./tsconfig.app.json" }], "compilerOptions": { "paths": 1 } }',
+    "tsconfig.app.json": '{ "extends": "absent/base", // ok\n"compilerOptions": { "paths": { "@/*": ["./src/*"] } } }',
     "package.json": '{ "imports": { "#old": "./src/old.cjs" } }',
     "packages/kit/package.json": '{ "name": "@own/kit", "exports": { ".": { "import": "./dist/main.js" } } }',
     "packages/kit/src/main.ts": "export const kit = 1",

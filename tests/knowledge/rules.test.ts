@@ -1,11 +1,14 @@
+import { writeFileSync } from "node:fs"
 import fc from "fast-check"
 import { expect, test } from "vitest"
+import { fromTemplate } from "../../src/knowledge/design/template.ts"
 import { contrast, isDark, opposite, PAIRS, ROLES } from "../../src/knowledge/design/theme.ts"
 import { capped, MAX_INDEX_BYTES } from "../../src/knowledge/notes/folder.ts"
 import { formatNote, parseNote } from "../../src/knowledge/notes/note.ts"
 import { parseSkill } from "../../src/knowledge/skills.ts"
 import { appIn } from "../../src/knowledge/ui/app.ts"
 import { verdictOn } from "../../src/knowledge/ui/record.ts"
+import { scratchFolder } from "../support/project.ts"
 
 const text = fc.oneof(
   fc.string({ unit: "grapheme" }),
@@ -40,6 +43,19 @@ test("a derived theme is of the other scheme, and each pair in it can be read", 
     for (const [ink, ground] of PAIRS) expect(contrast(derived[ink], derived[ground])).toBeGreaterThanOrEqual(4.5)
   })
   fc.assert(property, { seed: 1, numRuns: 200 })
+})
+
+test("a template with one theme gains the other, and one with both is left as it is", () => {
+  const file = `${scratchFolder()}/DESIGN.md`
+  writeFileSync(
+    file,
+    "# Night\r\n- **Coal** (`#0B0C0E`): page background\r\n- Primary text: #eee\r\n- Link: #223366\r\n",
+  )
+  const { design, remarks } = fromTemplate(file)
+  expect(design).toMatch(/^# Night.*\| Light \(derived\) \| Dark \|.*\| background \| #f\w+ \| #0b0c0e \|/s)
+  expect(remarks.filter((each) => each.includes("under 4.5"))).toEqual([expect.stringContaining("dark theme, link")])
+  writeFileSync(file, design)
+  expect(fromTemplate(file).design).toBe(design)
 })
 
 test.each([

@@ -18,7 +18,7 @@ export function addKnowledgeCommands(program: Command): void {
   )
   action<DesignFlags>(
     subcommand(program, "design", "write DESIGN.md from a page's real styles", "https://example.com", "site/index.html")
-      .argument("[source]", "a URL, an HTML file, or a name in the design folder")
+      .argument("[source]", "a URL, an HTML file, a template file, or a name in the design folder")
       .option("--force", "replace DESIGN.md (default: write beside it)")
       .option("--allow-host <host>", "also read this private host or host:port (repeatable)", collect),
     async (flags, source) => (await import("../commands/design.ts")).design(flags, source),

@@ -8,7 +8,7 @@ import { LuffError, messageOf } from "../../system/errors.ts"
 import { findProgram } from "../../system/programs.ts"
 import { temporaryFolder } from "../../system/temporary.ts"
 import { headline } from "../../system/text.ts"
-import { isListed } from "../../web/read/address.ts"
+import { isListed, isLoopback } from "../../web/read/address.ts"
 import { type Admit, openGate } from "./gate.ts"
 
 const BROWSERS = [
@@ -82,6 +82,8 @@ export async function openBrowser(admit: Admit, named: string[] = []): Promise<B
   })
   const context = await browser.newContext({
     ...{ proxy: { server: gate.url, bypass: "<-loopback>" }, viewport: { width: 1280, height: 800 } },
+    // A development server signs its own certificate.
+    ignoreHTTPSErrors: named.length > 0 && named.every((host) => isLoopback(host.replace(/:\d+$/, ""))),
     ...{ acceptDownloads: false, reducedMotion: "reduce", colorScheme: "light" },
   })
   context.on("request", (request) => asked.add(new URL(request.url()).host))

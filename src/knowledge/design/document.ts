@@ -8,7 +8,8 @@ const SCHEMES: Scheme[] = ["light", "dark"]
 const ORIGINS: Record<Origin, string> = {
   scheme: "measured on the page",
   switch: "measured on the page, with its theme switch set",
-  derived: "derived from the other one, since the page showed none",
+  template: "taken from the labels in the template",
+  derived: "derived from the other one, since the source has none",
 }
 const TEXTS: Partial<Record<Sample["role"], string>> = {
   h1: "h1",
@@ -19,8 +20,10 @@ const TEXTS: Partial<Record<Sample["role"], string>> = {
   code: "code",
 }
 
-/** What the user should know of a design without opening it. */
-export function remarksOn({ themes, missing }: Measured): string[] {
+type Themes = Measured["themes"]
+
+/** Where each theme is from, and what in it is hard to read. */
+export function contrastRemarks(themes: Themes): string[] {
   const faults = SCHEMES.flatMap((scheme) =>
     PAIRS.flatMap(([ink, ground]) => {
       const [a, b] = [themes[scheme].colours[ink], themes[scheme].colours[ground]]
@@ -31,14 +34,16 @@ export function remarksOn({ themes, missing }: Measured): string[] {
   return [
     ...SCHEMES.map((scheme) => `The ${scheme} theme is ${ORIGINS[themes[scheme].origin]}.`),
     ...(faults.length > 0 ? faults : [`Each pair of text and ground has a contrast of ${MIN_CONTRAST} or more.`]),
-    ...(missing.length > 0
-      ? [`Nothing was loaded from ${listSome(missing, 5)}, so styles from there are missing.`]
-      : []),
   ]
 }
 
-export function designDocument(source: string, measured: Measured): string {
-  const { themes, samples } = measured
+/** What the user should know of a design without opening it. */
+export function remarksOn({ themes, missing }: Measured): string[] {
+  const gaps = `Nothing was loaded from ${listSome(missing, 5)}, so styles from there are missing.`
+  return [...contrastRemarks(themes), ...(missing.length > 0 ? [gaps] : [])]
+}
+
+export function colourSections(themes: Themes): string[] {
   const both = SCHEMES.map((scheme) => themes[scheme].colours)
   const headings = SCHEMES.map(
     (scheme) => `${scheme === "light" ? "Light" : "Dark"}${themes[scheme].origin === "derived" ? " (derived)" : ""}`,
@@ -48,20 +53,26 @@ export function designDocument(source: string, measured: Measured): string {
     `${ink} on ${ground}`,
     ...both.map((theme) => ratio(theme[ink], theme[ground])),
   ])
+  return [
+    table(["Role", ...headings], colours),
+    table(["Contrast", ...headings], ratios),
+    fenced(variables(themes.light.colours, themes.dark.colours), "css"),
+  ]
+}
+
+export function designDocument(source: string, measured: Measured): string {
+  const { themes, samples } = measured
   const sections = {
-    Colours: table(["Role", ...headings], colours),
-    Contrast: table(["Pair", ...headings], ratios),
+    Colours: colourSections(themes).join("\n\n"),
     Type: table(["Use", "Size", "Weight", "Line height", "Family"], typeScale(samples)),
     "Space and shape": table(["Token", "Values"], shapes(samples)),
     Components: table(["Part", "Padding", "Radius", "Shadow"], components(samples)),
-    "CSS variables": fenced(variables(themes.light.colours, themes.dark.colours), "css"),
   }
+  const remarks = remarksOn(measured).map((remark) => `- ${remark}`)
   return `${[
     "# Design",
-    `From the styles that a browser computed for \`${oneLine(source, 200).replaceAll("`", "")}\`. Use these values, and no others, in the interface.`,
-    remarksOn(measured)
-      .map((remark) => `- ${remark}`)
-      .join("\n"),
+    `From the styles that a browser computed for \`${oneLine(source, 200).replaceAll("`", "")}\`. Use these values in the interface.`,
+    remarks.join("\n"),
     ...Object.entries(sections).flatMap(([heading, text]) => (text ? [`## ${heading}`, text] : [])),
   ].join("\n\n")}\n`
 }
@@ -89,7 +100,7 @@ function typeScale(samples: Sample[]): string[][] {
     lineHeight,
     font,
   ]
-  return Object.entries(TEXTS).map(([role, name]) => [
+  const rows = Object.entries(TEXTS).map(([role, name]) => [
     name,
     ...usual(
       samples.filter((each) => each.role === role),
@@ -97,6 +108,8 @@ function typeScale(samples: Sample[]): string[][] {
       ({ chars }) => chars,
     ),
   ])
+  const body = rows.find(([name]) => name === "body")
+  return rows.map((row) => (row !== body && row[4] && row[4] === body?.[4] ? row.with(4, "as body") : row))
 }
 
 function shapes(samples: Sample[]): string[][] {

@@ -2,16 +2,16 @@ import type { Page } from "playwright-core"
 import { LuffError } from "../../system/errors.ts"
 import { within } from "../../system/wait.ts"
 import { FETCH_MS } from "../../web/limits.ts"
-import { addressesOf } from "../../web/read/address.ts"
 import { type Browser, openBrowser, visit } from "../browser/launch.ts"
+import { permittedAddresses } from "../outside.ts"
 import { pageSamples, type Sample, samplePage } from "./sample.ts"
-import { isDark, opposite, type Theme, themeOf } from "./theme.ts"
+import { isDark, opposite, ROLES, type Theme, themeOf } from "./theme.ts"
 
 const MEASURE_MS = 90_000
 
 export type Scheme = "light" | "dark"
 /** `scheme`: the page follows the system's. `switch`: it has a class or an attribute for it. */
-export type Origin = "scheme" | "switch" | "derived"
+export type Origin = "scheme" | "switch" | "template" | "derived"
 
 export interface Measured {
   themes: Record<Scheme, { colours: Theme; origin: Origin }>
@@ -32,7 +32,7 @@ export interface Reference {
 export async function measure({ source, privateHosts, onHost }: Reference): Promise<Measured> {
   const hosts = new Set<string>()
   const browser = await openBrowser(async (url) => {
-    const addresses = await addressesOf(url, privateHosts)
+    const addresses = await permittedAddresses(url, privateHosts)
     if (!hosts.has(url.host)) onHost(url)
     hosts.add(url.host)
     return addresses
@@ -72,6 +72,11 @@ async function bothSchemes(browser: Browser, url: string): Promise<Measured> {
 
   const shown = { colours: first, origin: "scheme" as const }
   const second = (await other()) ?? { colours: opposite(first), origin: "derived" as const }
+  // A role that only one theme has would keep its colour in the other.
+  for (const role of ROLES) {
+    if (role === "background" || role === "text" || (first[role] && second.colours[role])) continue
+    for (const theme of [first, second.colours]) delete theme[role]
+  }
   const themes = wanted === "dark" ? { light: shown, dark: second } : { light: second, dark: shown }
   return { themes, samples, missing: browser.refused().map(([host]) => host) }
 }

@@ -1,7 +1,7 @@
 import { lstatSync, statSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { UsageError } from "../../system/errors.ts"
-import { readText, writeAtomically } from "../../system/files.ts"
+import { writeAtomically } from "../../system/files.ts"
 import { headline, listSome } from "../../system/text.ts"
 import { addressIn, webUrl } from "../../web/read/address.ts"
 import { onShelf } from "../shelf.ts"
@@ -60,10 +60,4 @@ export function saveDesign(
   else writeFileSync(join(root, file), design, { flag: "wx" })
   const kept = file === DESIGN_FILE ? "" : ` Your ${DESIGN_FILE} is untouched: --force replaces it.`
   return { file, text: [`Wrote ${file}.${kept}`, ...remarks].join("\n") }
-}
-
-export function copyDesign(root: string, template: string, replace: boolean): { file: string; text: string } {
-  return saveDesign(root, readText(template) ?? "", replace, [
-    `It is a copy of ${template}. Its values were not checked.`,
-  ])
 }

@@ -81,7 +81,13 @@ export function samplePage(): PageSamples {
     const side = (["Top", "Bottom"] as const).find((each) => Number.parseFloat(style[`border${each}Width`]) > 0)
     if (width > 1 && height > 1 && style.visibility === "visible")
       samples.push({
-        ...{ role, fill, behind, chars: texts.join("").trim().length, area: width * height },
+        ...{
+          role,
+          fill,
+          behind,
+          chars: style.fontSize === "0px" ? 0 : texts.join("").trim().length,
+          area: width * height,
+        },
         ...{ isWide: width >= 0.9 * innerWidth, color: painted(fill, style.color) },
         border: side && painted(fill, style[`border${side}Color`]),
         ...{

@@ -6,7 +6,7 @@ import { removeFolder } from "../../system/files.ts"
 import { xdgPath } from "../../system/paths.ts"
 import { supervise } from "../../system/process.ts"
 import { headline } from "../../system/text.ts"
-import { addressesOf } from "../../web/read/address.ts"
+import { permittedAddresses } from "../outside.ts"
 import { hashOf } from "./note.ts"
 
 const CLONE_MS = 10 * 60_000
@@ -23,7 +23,7 @@ export function cloneOf(url: string): string {
 
 /** Fetches a repository's latest files into the cache, under the same address rules as a page. */
 export async function fetchRepository(url: URL, privateHosts: string[], signal: AbortSignal): Promise<string> {
-  const addresses = (await addressesOf(url, privateHosts)).map(({ address, family }) =>
+  const addresses = (await permittedAddresses(url, privateHosts)).map(({ address, family }) =>
     family === 6 ? `[${address}]` : address,
   )
   const port = url.port || (url.protocol === "https:" ? 443 : 80)

@@ -5,7 +5,6 @@ import { oneLine } from "../../web/text/markdown.ts"
 
 /** How long an element or a text may take to come. */
 export const WAIT_MS = 4000
-const MAX_VIEW_CHARS = 3000
 const CLICKED = ["button", "link", "checkbox", "radio", "tab", "menuitem", "option", "switch"] as const
 const TYPED_IN = ["textbox", "searchbox", "combobox", "spinbutton", "slider"] as const
 /** Lines that name a container, or a link's address. */
@@ -13,21 +12,14 @@ const SAYS_NOTHING =
   /^(\/url:.*|(list|listitem|main|banner|navigation|contentinfo|rowgroup|group|paragraph|separator|img|article):?|(cell|columnheader) ".*")$/
 
 /** What a screen reader would say, one element a line. */
-export async function viewOf(page: Page): Promise<string> {
+export async function linesOf(page: Page): Promise<string[]> {
   const tree = await page.locator("body").ariaSnapshot({ timeout: WAIT_MS })
   const lines = tree
     .split("\n")
     .map((line) => oneLine(line.replace(/^\s*- /, "").replace(/^(text|paragraph|listitem): /, ""), 160))
     .filter((line) => !SAYS_NOTHING.test(line))
-  let room = MAX_VIEW_CHARS
-  const shown = lines.filter((line) => {
-    room -= line.length + 1
-    return room > 0
-  })
   const { pathname, search, hash } = new URL(page.url())
-  const rest =
-    lines.length > shown.length ? [`(${lines.length - shown.length} more lines, which you can still name)`] : []
-  return [`Page ${oneLine(pathname + search + hash, 200)}`, ...shown, ...rest].join("\n")
+  return [`Page ${oneLine(pathname + search + hash, 200)}`, ...lines]
 }
 
 export async function click(page: Page, target: string): Promise<void> {

@@ -11,8 +11,9 @@ import { isListed } from "../../web/read/address.ts"
 import { oneLine } from "../../web/text/markdown.ts"
 import { endpointOf } from "../browser/gate.ts"
 import { type Browser, openBrowser, visit } from "../browser/launch.ts"
-import { click, expectText, type, viewOf, WAIT_MS } from "./page.ts"
+import { click, expectText, linesOf, type, WAIT_MS } from "./page.ts"
 import { type Action, type App, type Step, type UiRecord, verdictOn } from "./record.ts"
+import { describePage } from "./view.ts"
 
 /** A development server may compile a page when it is first asked for. */
 const OPEN_MS = 45_000
@@ -23,6 +24,7 @@ export class UiSession {
   readonly record: UiRecord
   private readonly pending = new Set<Request>()
   private unseen: string[] = []
+  private seen: string[] = []
   private home = ""
 
   private constructor(
@@ -67,7 +69,9 @@ export class UiSession {
   /** The page, and what it has logged since the last look. */
   async view(): Promise<string> {
     const messages = this.unseen.splice(0).slice(0, 5)
-    return [await viewOf(this.page).catch(() => "The page cannot be read."), ...messages].join("\n")
+    const before = this.seen
+    this.seen = await linesOf(this.page).catch(() => ["The page cannot be read."])
+    return [describePage(this.seen, before), ...messages].join("\n")
   }
 
   close(): Promise<void> {
@@ -94,6 +98,7 @@ export class UiSession {
     const url = new URL(step.path, this.home)
     if (url.origin !== new URL(this.home).origin || !/^https?:$/.test(url.protocol))
       throw new LuffError("only the app's own pages can be opened. Give a path, such as /login")
+    this.seen = []
     await visit(this.browser, this.page, url.href, OPEN_MS)
   }
 

@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { copyDesign, designSource, templatesIn, unknownSource } from "../../knowledge/design/reference.ts"
+import { designSource, templatesIn, unknownSource } from "../../knowledge/design/reference.ts"
 import { isInside } from "../../knowledge/shelf.ts"
 import system from "../../prompts/crew/webdev.md"
 import { listSome } from "../../system/text.ts"
@@ -25,11 +25,11 @@ async function makeDesign(
   const { root, settings, site, signal } = scene
   const source = designSource(text, site.place.directory, root, settings.designDir)
   if (!source) throw unknownSource(text, root, settings.designDir)
-  if ("template" in source) return copyDesign(root, source.template, force).text
+  const flags = [...(force ? ["--force"] : []), ...settings.privateHosts.map((host) => `--allow-host=${host}`)]
+  if ("template" in source) return outputOf(["design", ...flags, "--", source.template], root, signal)
   await permit?.(source)
   const page = "url" in source ? source.url : source.html
   await scene.say(`Measuring ${page} in a browser`)
-  const flags = [...(force ? ["--force"] : []), ...settings.privateHosts.map((host) => `--allow-host=${host}`)]
   return outputOf(["design", ...flags, "--", page], root, signal)
 }
 

@@ -26,6 +26,7 @@ export const graphCommand: Command = {
   name: "graph",
   description: "Show what imports or uses what: /graph [FOLDER, FILE or SYMBOL] [--mermaid]",
   routed: "who uses it (task: a path or symbol)",
+  noModel: true,
   async run({ text, root, signal }) {
     if (!MERMAID.test(text)) return graphOf(root, text, signal)
     return fenced(await graphOf(root, text.replace(MERMAID, ""), signal, "--mermaid"), "mermaid")

@@ -24,7 +24,6 @@ const CLOSE_MS = 5000
 /** The `luff` process that holds the browser and the app. All three end when its input closes. */
 class Driver {
   private record?: UiRecord
-  private lastView = ""
   private failure = "The browser has ended."
   private readonly inTurn = createQueue()
   private readonly child
@@ -52,15 +51,12 @@ class Driver {
     })
   }
 
-  /** The page, or a few words if the model has seen it as it is. */
   async look(): Promise<string> {
     const { value } = await this.replies.next()
     const reply: Reply = value ? JSON.parse(value) : { error: this.failure }
     if ("error" in reply) throw new LuffError(reply.error)
-    const isSame = reply.view === this.lastView
     this.record = reply.record
-    this.lastView = reply.view
-    return isSame ? "The page is the same." : asData(reply.view)
+    return asData(reply.view)
   }
 
   act(action: Action): Promise<string> {

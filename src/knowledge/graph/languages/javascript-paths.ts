@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs"
 import { isBuiltin } from "node:module"
 import { posix, relative } from "node:path"
-import { createPathsMatcher, parseTsconfig } from "get-tsconfig"
+import { createPathsMatcher, parseTsconfig, type TsConfigJson } from "get-tsconfig"
 import { parse } from "jsonc-parser"
+import { readText } from "../../../system/files.ts"
 import type { Import, Sources, Target } from "../language.ts"
 import { memoized, nearest } from "../sources.ts"
 
@@ -21,15 +22,7 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
   const workspaces = new Map(
     [...files].filter((file) => basename(file) === "package.json").map((file) => [manifest(file).name, file]),
   )
-  const aliasesIn = memoized((config) => {
-    try {
-      return createPathsMatcher({ path: join(root, config), config: parseTsconfig(join(root, config)) })
-    } catch {
-      // It extends a package that is not installed. Its own paths still hold.
-      const { compilerOptions } = parse(sources.read(config)) ?? {}
-      return compilerOptions?.paths && createPathsMatcher({ path: join(root, config), config: { compilerOptions } })
-    }
-  })
+  const aliasesIn = memoized((config) => aliasMatchers(join(root, config)))
 
   function fileAt(path: string): string | undefined {
     const stem = path.replace(/\/$/, "")
@@ -56,7 +49,7 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
 
   function bare(from: string, module: string, name: string): string | undefined {
     const config = nearest(files, from, "tsconfig.json", "jsconfig.json")
-    const aliases: string[] = (config && aliasesIn(config)?.(module)) || []
+    const aliases = config ? aliasesIn(config).flatMap((match) => match(module)) : []
     const own = module.startsWith("#") && nearest(files, from, "package.json")
     const workspace = isBuiltin(module) ? undefined : workspaces.get(name)
     return (
@@ -71,7 +64,8 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
     if (/^\.\.?(\/|$)/.test(module)) {
       const path = join(dirname(from), module)
       const folder = join(path, "package.json")
-      const unit = fileAt(path) ?? (files.has(folder) ? inPackage(folder, ".") : undefined)
+      const declaration = from.endsWith(".d.ts") ? fileAt(`${path.replace(/\.js$/, "")}.d.ts`) : undefined
+      const unit = declaration ?? fileAt(path) ?? (files.has(folder) ? inPackage(folder, ".") : undefined)
       if (unit) return { unit, name }
       // A style sheet, an image or JSON.
       const asset = [path, `${path}.json`].find((each) => /\.\w+$/.test(each) && existsSync(join(root, each)))
@@ -82,6 +76,27 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
     if (unit) return { unit, name }
     return /^(@?\w|node:)/.test(module) ? { package: packageName } : "unresolved"
   }
+}
+
+/** A config's `paths` and `baseUrl`, and those of the configs that it refers to, where Vite's templates keep them. */
+function aliasMatchers(path: string, withReferences = true): ((specifier: string) => string[])[] {
+  const attempt = <T>(job: () => T): T | undefined => {
+    try {
+      return job()
+    } catch {
+      return undefined
+    }
+  }
+  // If it extends a package that is not installed, its own paths still hold.
+  const config: TsConfigJson | undefined =
+    attempt(() => parseTsconfig(path)) ?? attempt(() => parse(readText(path) ?? ""))
+  const own = config && attempt(() => createPathsMatcher({ path, config }))
+  const others = attempt(() =>
+    config?.references
+      ?.filter((each) => withReferences && each.path.endsWith(".json"))
+      .flatMap((each) => aliasMatchers(join(dirname(path), each.path), false)),
+  )
+  return [...(own ? [own] : []), ...(others ?? [])]
 }
 
 /** What `exports` or `imports` gives for a subpath, under any condition. */
