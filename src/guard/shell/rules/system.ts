@@ -31,7 +31,7 @@ export const SYSTEM: Rules = {
   luff,
 }
 
-const LUFF_READS = list("status plan diff evidence usage doctor guard search read verify help")
+const LUFF_READS = list("status plan diff evidence usage doctor guard search read verify qualify help")
 const LUFF_APPROVES = list("approve apply resume revise abandon publish")
 
 function luff(call: Call): void {
