@@ -67,7 +67,8 @@ function heading({ state, live }: Sight, tasks: TaskReport[]): Row {
 
 /** Tasks at work or in trouble stay, then those nearest to them. The others are counted, a row for each stretch. */
 function taskRows(tasks: TaskReport[], room: number): Row[] {
-  const urgency = ({ state }: TaskReport): number => ["split", "blocked", "failed", "stopped", "running"].indexOf(state)
+  const urgency = ({ state }: TaskReport): number =>
+    ["waiting", "split", "blocked", "failed", "stopped", "running"].indexOf(state)
   const atWork = tasks.findIndex(({ state }) => state === "running" || state === "stopped")
   const open = tasks.findIndex((task) => !isDone(task))
   const centre = atWork >= 0 ? atWork : open >= 0 ? open : tasks.length

@@ -1,6 +1,7 @@
 import { Graph, layout } from "@dagrejs/dagre"
 import { FINAL } from "../run/events.ts"
 import type { TaskReport } from "../run/report.ts"
+import type { TaskState } from "../run/task-state.ts"
 import { headline } from "../system/text.ts"
 import { type Html, html } from "./html.ts"
 import { labelOf, lookOf } from "./words.ts"
@@ -15,6 +16,9 @@ interface Point {
   y: number
 }
 
+/** A part also stands after the parts that it imports. */
+type Box = TaskReport & Pick<TaskState, "imports">
+
 interface Edge {
   from: string
   to: string
@@ -22,7 +26,7 @@ interface Edge {
 }
 
 /** Undefined if there is too much to draw. */
-export function drawGraph(tasks: TaskReport[]): Html | undefined {
+export function drawGraph(tasks: Box[]): Html | undefined {
   const edges = edgesOf(tasks)
   if (tasks.length > MOST.tasks || edges.length > MOST.edges) return undefined
   const [across, down] = [laidOut(tasks, edges, "LR"), laidOut(tasks, edges, "TB")]
@@ -35,15 +39,15 @@ export function drawGraph(tasks: TaskReport[]): Html | undefined {
   return html`<div class="scroll figure"><svg class="graph" width="${width}" height="${height}" role="group" aria-label="The task graph">
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0,0 8,4 0,8z"/></marker>
 ${lines}${tasks.map((task) => drawBox(task, graph.node(task.id)))}</svg></div>
-${edges.some(({ kind }) => kind === "part") && html`<p class="muted">A dashed line leads from a task to the parts that it was split into.</p>`}`
+${edges.some(({ kind }) => kind === "part") && html`<p class="muted">A dashed line leads from a task to the parts that it was split into, and a solid one from a part to those that import it.</p>`}`
 }
 
-function edgesOf(tasks: TaskReport[]): Edge[] {
+function edgesOf(tasks: Box[]): Edge[] {
   const ids = new Set(tasks.map(({ id }) => id))
   const awaited = new Set(tasks.flatMap(({ id, after }) => (id === FINAL ? [] : after)))
-  return tasks.flatMap(({ id, after, parent }): Edge[] => [
+  return tasks.flatMap(({ id, after, parent, imports = [] }): Edge[] => [
     // The whole result waits for every task. Those that nothing else waits for say as much.
-    ...after
+    ...[...after, ...imports]
       .filter((from) => ids.has(from) && !(id === FINAL && awaited.has(from)))
       .map((from): Edge => ({ from, to: id, kind: "after" })),
     ...(parent ? [{ from: parent, to: id, kind: "part" as const }] : []),

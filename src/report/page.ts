@@ -7,7 +7,7 @@ import { replay } from "../run/journal.ts"
 import { numberOf } from "../run/news.ts"
 import { describeStep } from "../run/progress.ts"
 import { type Report, reportOn } from "../run/report.ts"
-import type { RunState } from "../run/state.ts"
+import { type RunState, taskOf } from "../run/state.ts"
 import { journalPath, KILLED, readRun } from "../run/store.ts"
 import { headline, plural, shortHash } from "../system/text.ts"
 import { Allowance } from "./allowance.ts"
@@ -58,10 +58,11 @@ export async function pageFor(repository: Repository, id: string, secretFiles: s
   const cards: Html[] = []
   for (const task of tasks)
     cards.push(await drawTask(task, state, { git, secrets, allowance }, tasks.length <= OPEN_TASKS))
+  const boxes = tasks.map((task) => ({ ...task, imports: taskOf(state, task.id).imports }))
   const tooLarge = html`<p class="cut">The graph of ${plural(tasks.length, "task")} is too large to draw.</p>`
   const sections: [string, Content][] = [
     ["Plan", plan && drawPlan(plan, !draft, report, state)],
-    ["Graph", tasks.length > 1 && (drawGraph(tasks) ?? tooLarge)],
+    ["Graph", tasks.length > 1 && (drawGraph(boxes) ?? tooLarge)],
     ["Timeline", drawTimeline(timelineOf(entries))],
     ["Tasks", cards.length > 0 && cards],
     ["Verdicts", drawVerdicts(state)],

@@ -24,7 +24,7 @@ export function drawFigures({ tasks, changes, metrics, usage, ms }: Report): Htm
       : ["No", "test counted"],
     [
       html`<span class="good">+${sum("added")}</span> <span class="bad">−${sum("removed")}</span>`,
-      `lines in ${plural(changes.length, "file")}`,
+      changes.length > 0 ? `lines in ${plural(changes.length, "file")}` : "nothing has landed",
     ],
     [brief(usage.input + usage.output), `tokens in ${plural(usage.requests, "request")}`],
     [duration(ms), "of work"],

@@ -1,3 +1,4 @@
+import type { Git } from "../git/git.ts"
 import { checksOf } from "../plan/plan.ts"
 import { RED_WORDS } from "../proof/compare.ts"
 import type { CheckReport } from "../proof/describe.ts"
@@ -6,6 +7,8 @@ import { accepts, describeVerdict } from "../proof/verdict.ts"
 import { FINAL } from "../run/events.ts"
 import type { TaskReport } from "../run/report.ts"
 import { type RunState, taskOf } from "../run/state.ts"
+import type { TaskState } from "../run/task-state.ts"
+import type { Part } from "../split/contract.ts"
 import { clip, duration, plural, shortHash } from "../system/text.ts"
 import type { Allowance } from "./allowance.ts"
 import { type DiffSources, drawDiff } from "./diff.ts"
@@ -14,6 +17,7 @@ import { brief, isDone, labelOf, lookOf } from "./words.ts"
 
 const OUTPUT_LINES = 200
 const REASON_CHARS = 2000
+const CONTRACT_CHARS = 8000
 
 /** Of a task's room on the page. */
 const DIFF_SHARE = 0.7
@@ -36,24 +40,32 @@ export async function drawTask(
 ): Promise<Html> {
   const { id, commit, attempts, usage, model } = task
   const facts = [
+    task.parent && `part of ${task.parent}`,
     commit && shortHash(commit),
     attempts > 1 && plural(attempts, "attempt"),
     usage && `${brief(usage.input + usage.output)} tokens`,
     model,
   ]
+  const { part } = taskOf(state, id)
   const range = rangeOf(task, state)
   sources.allowance.open(DIFF_SHARE)
   const diff = range && (await drawDiff(sources, ...range))
   sources.allowance.open(1 - DIFF_SHARE)
-  const proof = drawProof(task, state, sources.allowance)
+  const proof = await drawProof(task, state, sources)
   const change = diff && html`<div>${!commit && html`<h4>Work that has not landed</h4>`}${diff}</div>`
   const details = state.plan?.tasks.find((each) => each.id === id)?.details.join("\n")
-  const isEmpty = !diff && !details && !proof.source.trim()
+  const isEmpty = !diff && !details && !part && !proof.source.trim()
   return html`<details class="task" id="task-${id}"${!isEmpty && (isOpen || !isDone(task)) && html` open`}>
 <summary>${badge(task.state)} <h3>${prose(labelOf(task))}</h3><span class="end muted">${facts.filter(Boolean).join(" · ")}</span></summary>
 ${details && html`<p class="muted">${drawReason(details)}</p>`}
+${part && drawContract(part)}
 ${isEmpty ? html`<p class="muted">Nothing to show yet.</p>` : html`<div class="${diff ? "beside" : "alone"}">${change}<div class="proof">${proof}</div></div>`}
 </details>`
+}
+
+function drawContract({ contract: { file, wit, behaviour } }: Part): Html {
+  return html`<details class="file"><summary>The frozen contract of <code>${file}</code></summary>
+<pre>${clip(`${wit.trim()}\n\n${behaviour.trim()}`, CONTRACT_CHARS)}</pre></details>`
 }
 
 /** A task that was replayed on another has a parent that is not its base. */
@@ -64,12 +76,12 @@ function rangeOf({ id, commit, work }: TaskReport, state: RunState): [from: stri
   return base && work ? [base, work] : undefined
 }
 
-function drawProof(task: TaskReport, state: RunState, allowance: Allowance): Html {
+async function drawProof(task: TaskReport, state: RunState, { git, allowance }: DiffSources): Promise<Html> {
   const { rejections, summary } = taskOf(state, task.id)
   const { verdict, notes, reason } = task
   const runs = isDone(task)
     ? task.checks.map((check) => drawCheck(check, state, allowance))
-    : latestRuns(task, state).map(([label, evidence]) => drawEvidence(label, evidence, allowance))
+    : (await latestRuns(task, state, git)).map(([label, evidence]) => drawEvidence(label, evidence, allowance))
   const audit =
     verdict &&
     html`<h4>Audit</h4><p class="${accepts(verdict) ? "good" : "bad"}">${describeVerdict(verdict)}</p>${list(verdict.findings.map(drawReason))}`
@@ -88,21 +100,30 @@ function drawCheck({ evidence, redEvidence = "", red }: CheckReport, state: RunS
 ${red && red !== "tests" && html`<p class="muted">It ${RED_WORDS[red]}.</p>`}`
 }
 
-/** For a task with no proof: how each command last went at its base, and on its latest work. */
-function latestRuns({ id, work }: TaskReport, state: RunState): [label: string, Evidence][] {
-  const { base } = taskOf(state, id)
+/**
+ * For a task with no proof: how each command last went at its base, and on its latest work. A result is reused for any
+ * commit with the same files, so it is found by the tree.
+ */
+async function latestRuns({ id, work }: TaskReport, state: RunState, git: Git): Promise<[label: string, Evidence][]> {
+  const task = taskOf(state, id)
   const all = [...state.evidence.values()].filter(({ variant, kind }) => !variant && kind !== "setup")
-  const at = (commit?: string): Evidence[] => [
-    ...new Map(all.filter((each) => each.commit === commit).map((each) => [each.command, each])).values(),
-  ]
-  const latest = at(state.subject ?? work ?? (id === FINAL ? base : undefined))
-  const planned = state.plan?.tasks.find((each) => each.id === id)
-  const own = planned && state.plan ? checksOf(state.plan, planned) : latest.map(({ command }) => command)
-  const before = at(base).filter((each) => own.includes(each.command) && !latest.includes(each))
+  const at = async (commit?: string): Promise<Evidence[]> => {
+    const tree = commit && (await git.resolve(`${commit}^{tree}`))
+    const runs = tree ? all.filter((each) => each.tree === tree) : []
+    return [...new Map(runs.map((each) => [each.command, each])).values()]
+  }
+  const latest = await at(state.subject ?? work ?? (id === FINAL ? task.base : undefined))
+  const own = [...ownChecks(state, task), ...latest.map(({ command }) => command)]
+  const before = (await at(task.base)).filter((each) => own.includes(each.command) && !latest.includes(each))
   return [
     ...before.map((each): [string, Evidence] => ["Before", each]),
     ...latest.map((each): [string, Evidence] => ["Latest", each]),
   ]
+}
+
+export function ownChecks({ plan }: RunState, { id, part }: TaskState): string[] {
+  const planned = plan?.tasks.find((each) => each.id === id)
+  return part ? [part.check] : plan && planned ? checksOf(plan, planned) : []
 }
 
 /** A pass says all in its counts, so its output is folded. */

@@ -2,8 +2,10 @@ import { describeEvidence, type Evidence, passed } from "../proof/evidence.ts"
 import { type Entry, type EventOf, nameOfTask } from "../run/events.ts"
 import { WAITS_FOR } from "../run/news.ts"
 import { applyEntry, initialState, type RunState } from "../run/state.ts"
+import { isSplit } from "../run/task-state.ts"
 import { duration, headline, plural } from "../system/text.ts"
 import { type Html, html, prose, table } from "./html.ts"
+import { ownChecks } from "./tasks.ts"
 import { brief } from "./words.ts"
 
 const MOST = { spans: 3000, moments: 500 }
@@ -13,7 +15,7 @@ const TICKS = 4
 const KINDS = {
   builder: "Builder",
   auditor: "Auditor",
-  other: "Planner, Oracle and others",
+  other: "Planner, splitter, Oracle",
   setup: "Set-up",
   red: "Check failed",
   green: "Check passed",
@@ -57,13 +59,17 @@ function turnSpan({ role, task, usage, ms }: EventOf<"turn">): Omit<Span, "end">
   }
 }
 
-/** Evidence names a commit and no task. It goes to the task at work that has the commit, if one can be told. */
+/** Evidence names a commit and no task. It goes to the one task at work that has its command or its commit. */
 function checkSpan(evidence: Evidence, state: RunState): Omit<Span, "end"> {
-  const running = [...state.tasks.values()].filter((task) => task.state === "running")
-  const owners = running.filter(({ work, base }) => evidence.commit === (work ?? base))
-  const [task, ...others] = owners.length > 0 ? owners : running
+  const running = [...state.tasks.values()].filter((task) => task.state === "running" && !isSplit(task))
+  const clues = [
+    running.filter((task) => ownChecks(state, task).includes(evidence.command)),
+    running.filter(({ work, base }) => evidence.commit === (work ?? base)),
+    running,
+  ]
+  const task = clues.find((tasks) => tasks.length === 1)?.[0]
   return {
-    lane: task && others.length === 0 ? nameOfTask(task.id) : RUN_LANE,
+    lane: task ? nameOfTask(task.id) : RUN_LANE,
     kind: evidence.kind === "setup" ? "setup" : passed(evidence) ? "green" : "red",
     ms: evidence.ms,
     text: headline(describeEvidence(evidence), 160),
@@ -90,6 +96,13 @@ function momentOf(entry: Entry, state: RunState): string | undefined {
       return `${nameOfTask(entry.task)} begins.`
     case "rejected":
       return `${nameOfTask(entry.task)} is refused. ${entry.reason}`
+    case "split":
+      return `${nameOfTask(entry.task)} is split into ${plural(entry.parts.length, "part")}.`
+    case "unsplit":
+      return `${nameOfTask(entry.task)} is left whole. ${entry.reason}`
+    case "joined":
+      return `${nameOfTask(entry.task)}: its parts are joined.`
+    case "delivered":
     case "landed":
     case "task-stopped":
       return `${nameOfTask(entry.task)}: ${state.tasks.get(entry.task)?.state}.`
@@ -109,7 +122,10 @@ export function drawTimeline({ spans, moments, ms }: Timeline): Html {
     const start = Math.max(0, span.end - span.ms)
     return html`<rect class="${span.kind}" x="${percent(start)}" width="${percent(Math.max(span.end - start, ms / 500))}" height="100%" rx="2"><title>${span.text}, in ${duration(span.ms)}</title></rect>`
   }
-  const lanes = [...new Set(shown.map(({ lane }) => lane))].map(
+  const names = [...new Set(shown.map(({ lane }) => lane))].sort(
+    (a, b) => Number(b === RUN_LANE) - Number(a === RUN_LANE),
+  )
+  const lanes = names.map(
     (lane) => html`<span>${lane}</span><svg>${shown.filter((span) => span.lane === lane).map(drawSpan)}</svg>`,
   )
   const ticks = Array.from({ length: TICKS + 1 }, (_, index) => html`<span>${duration((ms * index) / TICKS)}</span>`)

@@ -11,6 +11,7 @@ const LOOKS: Record<string, [mark: string, Tone]> = {
   unproved: ["?", "warn"],
   running: ["▸", "busy"],
   split: ["▾", "busy"],
+  waiting: ["▹", "muted"],
   failed: ["✗", "bad"],
   blocked: ["!", "bad"],
   stopped: ["■", "warn"],

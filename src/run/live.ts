@@ -17,6 +17,9 @@ export interface Step {
 /** The outcomes of the steps that belong to no task and run no command. */
 const ENDS_A_STEP: Entry["type"][] = ["planned", "scheduled", "checkpoint", "regressed", "task-started"]
 
+/** A large diff is audited in parts, each with its verdict, and a splitter may correct itself. */
+const WITHIN_A_STEP: Entry["type"][] = ["verdict", "split-refused"]
+
 /** What is going on in a run at this moment. The engine decides nothing by it, so it is no part of the run's state. */
 export class Live {
   limits: EventOf<"limits">["limits"] = {}
@@ -40,9 +43,7 @@ export class Live {
     else if (entry.type === "opened" || entry.type === "ended") {
       this.steps.clear()
       this.openedAt = entry.at
-    }
-    // A large diff is audited in parts, each with its verdict.
-    else if (task && entry.type !== "verdict") this.steps.delete(task)
+    } else if (task && !WITHIN_A_STEP.includes(entry.type)) this.steps.delete(task)
     if (ENDS_A_STEP.includes(entry.type)) this.steps.delete("")
   }
 

@@ -81,6 +81,32 @@ test("a run with no plan, one that waits, a killed one and one whose commits are
   expect(source).toMatch(/without warning.*too large to draw.*Git no longer has commit ffffffff/s)
 })
 
+test("a part has its contract and its own diff, and a failed task the check that refused the same files earlier", async () => {
+  const project = makeProject({})
+  project.put("part.js", "made by the part\n")
+  const [first, again] = [project.commitAll(), project.commitAll()]
+  const contract = { export: "one", imports: [], file: "part.js", wit: "interface one {}", behaviour: "Says one." }
+  const run = writtenRun(project)
+  run.record(approved(["Whole"]), begun("1", project.base), {
+    type: "split",
+    task: "1",
+    parts: [{ title: "One", contract }],
+  })
+  run.record(begun("1.a", project.base), {
+    type: "delivered",
+    task: "1.a",
+    commit: first,
+    proof: { checks: [], notes: [] },
+  })
+  run.record(evidence("r", first, { exit: 1, output: "still red", tree: project.git("rev-parse", "HEAD^{tree}") }))
+  run.record({ type: "joined", task: "1", candidate: { commit: again } })
+  run.record({ type: "task-stopped", task: "1", state: "failed", reason: "No success." })
+
+  const [, whole, part] = (await pageOf(project, run)).source.split('<details class="task"')
+  expect(whole).toMatch(/has not landed.*No success.*Latest.*still red/s)
+  expect(part).toMatch(/1\.a One.*interface one.*Says one.*\+made by the part/s)
+})
+
 test("the graph has each dependency and each split, and no edge that another implies for the whole result", () => {
   const task = (id, after, parent) => ({ id, title: id, state: "pending", after, parent })
   const { source } = drawGraph([task("1", []), task("1.a", [], "1"), task("2", ["1"]), task("final", ["1", "2"])])
