@@ -6,6 +6,7 @@ import { trespassIn } from "../proof/ownership.ts"
 import { accepts, describeVerdict } from "../proof/verdict.ts"
 import { conformanceFaults } from "../split/conform.ts"
 import { audit } from "./audit.ts"
+import { reviewEarly } from "./checkpoint.ts"
 import type { BuildContext } from "./context.ts"
 import type { Proof } from "./events.ts"
 import { baseOf, type Job, runBaseline } from "./job.ts"
@@ -27,7 +28,9 @@ export async function judge(context: BuildContext, job: Job, commit: string): Pr
   if (job.isFinal && commit === baseOf(job.state) && isOneTask) return { proof: proved }
   // Its exporting part's audit has covered this contract, and the plan's task gets one of the whole diff.
   if (job.state.part && job.state.candidate?.asFound) return { proof: proved }
-  const verdict = await audit(context, job, commit, proved)
+  const [audited, reviewed] = [audit(context, job, commit, proved), job.isFinal && reviewEarly(context, commit)]
+  await Promise.allSettled([audited, reviewed])
+  const [verdict] = await Promise.all([audited, reviewed])
   if (accepts(verdict)) return { proof: { ...proved, verdict } }
   const reason = `The auditor's verdict was ${describeVerdict(verdict)}.${verdict.findings.map((finding) => `\n- ${finding}`).join("")}`
   return verdict.status === "blocked"

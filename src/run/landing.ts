@@ -67,7 +67,7 @@ export async function replayed(
 ): Promise<string | ConflictError> {
   const { git } = run.repository
   try {
-    const files = await prover.lend(onto, (tree) => tree.pick(commit), true)
+    const files = await prover.replay(commit, onto)
     if (files === (await git.treeOf(onto))) return onto
     return await git.commitTree(files, onto, await git.messageOf(commit))
   } catch (error) {

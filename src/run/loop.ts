@@ -24,7 +24,15 @@ export function buildPlan(outer: RunContext, plan: Plan, reach: Reach): Promise<
   const halt = new AbortController()
   const signal = AbortSignal.any([outer.signal, halt.signal])
   return withProver(outer.run, plan, outer.settings, signal, async (prover) => {
-    const context = { ...outer, signal, plan, prover, secrets: prover.runner.options.secrets, inTurn: createQueue() }
+    const context = {
+      ...outer,
+      signal,
+      plan,
+      prover,
+      secrets: prover.runner.options.secrets,
+      inTurn: createQueue(),
+      reviews: new Map(),
+    }
     const { run } = context
     const { git } = run.repository
     const branch = `refs/heads/${run.state.branch}`

@@ -1,3 +1,4 @@
+import { changesBetween, editTree } from "../git/objects.ts"
 import type { Worktree } from "../git/worktree.ts"
 import type { Rejection } from "../proof/gate.ts"
 import { plural } from "../system/text.ts"
@@ -149,15 +150,19 @@ async function settle(context: BuildContext, job: Job, desk: Desk, commit: strin
 
 /** A builder cannot get a file back from Git, so luff undoes what it had no right to change. */
 async function withFilesRestored(
-  { run, prover }: BuildContext,
+  { run }: BuildContext,
   { state }: Job,
   commit: string,
   { reason, detail, restore }: Rejection,
 ): Promise<Setback> {
   if (!restore || run.state.subject) return { reason, detail }
   const base = baseOf(state)
-  const files = await prover.lend(commit, (tree) => tree.revert(restore, base), true)
-  const work = await run.repository.git.commitTree(files, base, `Unfinished: ${state.title}\n`)
-  await run.repository.git.keep(workRef(run, state.id), work, "files restored")
+  const { git } = run.repository
+  const kept = (await changesBetween(git, base, commit)).files.filter(
+    ({ path }) => !restore.some((each) => `${path}/`.startsWith(`${each}/`)),
+  )
+  const files = await editTree(git, base, new Map(kept.map(({ path, after }) => [path, after])))
+  const work = await git.commitTree(files, base, `Unfinished: ${state.title}\n`)
+  await git.keep(workRef(run, state.id), work, "files restored")
   return { reason, detail: `${detail}\nThese files have been put back as they were.`, moveTo: { base, work } }
 }
