@@ -165,7 +165,7 @@ test("saying done over a red check fails after three attempts, with the work kep
   const { code, json } = await project.luff(ONE_TASK, model.flags)
 
   expect([code, json.state, json.tasks[0].state, json.head]).toEqual([1, "failed", "failed", project.base])
-  expect(model.requests.map(({ role }) => role)).toEqual(Array(6).fill("builder"))
+  expect([model.of("builder").length, model.of("auditor").length]).toEqual([6, 0])
   expect(project.git("show", `refs/luff/${json.run}/tasks/1:notes.md`)).toBe("tried")
   expect(await project.luff("apply")).toMatchObject({ code: 1, stderr: expect.stringContaining("not verified") })
 })
