@@ -1,4 +1,5 @@
 import type { Plugin } from "@opencode/plugin/promise/plugin"
+import type { Workplace } from "../hosts/host.ts"
 import { LUFF_RPC, PLUGIN_ID, PROTOCOL_VERSION, USER_DATA_HOME } from "../hosts/opencode/protocol.ts"
 import { AGENT_SHELL, API_KEY, commandEnvironment, without } from "../system/environment.ts"
 import { watchCacheReads } from "./cache-reads.ts"
@@ -58,7 +59,7 @@ const plugin: Plugin = {
     // Last, so that an answer means that every hook above is in place.
     const rpc = await ctx.rpc.register(LUFF_RPC, {
       async attach(given) {
-        Object.assign(place, given)
+        site.moveIn(given as Workplace)
         return { protocol: PROTOCOL_VERSION }
       },
       async proceed(given) {

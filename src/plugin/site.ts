@@ -24,6 +24,12 @@ export class Site {
     this.place = { directory: ctx.location.directory, attended: !this.hasWorkers }
   }
 
+  /** A worktree serves one task after another, so nothing of the last one may stay. */
+  moveIn(place: Workplace): void {
+    for (const key of Object.keys(this.place)) Reflect.deleteProperty(this.place, key)
+    Object.assign(this.place, { attended: !this.hasWorkers }, place)
+  }
+
   worker(agent: string | undefined): Worker | undefined {
     return this.hasWorkers && Object.hasOwn(WORKERS, agent ?? "") ? WORKERS[agent as WorkerRole] : undefined
   }
