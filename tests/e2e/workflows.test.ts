@@ -82,7 +82,7 @@ test("simplify refactors uncommitted code, and apply changes the file and nothin
   const simplify = ["simplify", "--check", "node test/price.js", "--yes", model.flags]
   const { json } = await project.luff(...simplify, "--json")
   expect([json.state, json.tasks[0].attempts, project.checkout()]).toEqual(["verified", 2, before])
-  expect(model.of("builder")[0].prompt).toMatch(/`src\/price.js` are 1-7.*Behaviour must stay the same/s)
+  expect(model.of("builder")[0].prompt).toMatch(/`src\/price.js`: 1-7.*Behaviour must stay the same/s)
 
   project.put("later.txt", "x\n")
   const applied = await project.luff("apply")

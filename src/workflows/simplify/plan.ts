@@ -18,7 +18,7 @@ export function simplifyPlan({ name, files }: Scope, commands: Commands): Plan {
       ...{ kind: "refactor", owns, uncheckable: commands.checks.length === 0 },
       details: group
         .filter(({ lines }) => lines.length > 0)
-        .map(({ path, lines }) => `- The changed lines of \`${path}\` are ${listSome(lines, 12)}.`),
+        .map(({ path, lines }) => `- Changed lines of \`${path}\`: ${listSome(lines, 12)}`),
     })
   }
   const title = `Simplify ${name}`
