@@ -1,5 +1,6 @@
 import { deleteBranch } from "../git/repository.ts"
 import { LuffError } from "../system/errors.ts"
+import { shellQuote } from "../system/text.ts"
 import { removePlan } from "./plan-file.ts"
 import type { RunState } from "./state.ts"
 import type { Run } from "./store.ts"
@@ -33,7 +34,9 @@ export async function retire(run: Run): Promise<void> {
 /** The command that takes an applied run back. */
 export function undoCommand(run: Run, to: string): string {
   const undo = run.ref("undo")
-  return beganOnEdits(run.state) ? `git diff-tree -p ${to} ${undo} | git apply` : `git revert ${undo}..${to}`
+  // In a subfolder, both would pass over the files outside it.
+  const git = `git -C ${shellQuote(run.repository.root)}`
+  return beganOnEdits(run.state) ? `${git} diff-tree -p ${to} ${undo} | ${git} apply` : `git revert ${undo}..${to}`
 }
 
 /** Such a run is applied to the user's files, and makes no commit. */

@@ -14,6 +14,7 @@ import { readPlanFile, refuseBadWords } from "./start.ts"
 import type { Run } from "./store.ts"
 import { isFinished } from "./task-state.ts"
 import { sweepTrees } from "./trees.ts"
+import { bindPlan } from "./workflow.ts"
 
 export interface Correction {
   note?: string
@@ -52,7 +53,7 @@ export async function beginRevision(
     planFile === undefined
       ? checks && renderPlan(amended(state, earlier, earlier, words, checks))
       : withoutIterations(readPlanFile(resolve(planFile)))
-  if (given !== undefined) inheritance(state, parsePlan(given, planFile), planFile)
+  if (given !== undefined) inheritance(state, bindPlan(state, parsePlan(given, planFile), planFile).plan, planFile)
 
   // Tasks may get other numbers, under which their worktrees and refs would be taken for those of others.
   await sweepTrees(run)

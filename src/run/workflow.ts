@@ -2,6 +2,7 @@ import { changedFiles } from "../git/history.ts"
 import { checksOf, type Plan, PlanError } from "../plan/plan.ts"
 import overhaulRules from "../prompts/workflows/overhaul.md"
 import { failureIn, type Rejection } from "../proof/gate.ts"
+import { belongsToTests } from "../proof/judges/paths.ts"
 import { listSome } from "../system/text.ts"
 import { breachOf, codeChangedBy, whyNoContract } from "../workflows/overhaul/contract.ts"
 import { bindOverhaul } from "../workflows/overhaul/plan.ts"
@@ -41,15 +42,11 @@ export function bindPlan(state: RunState, plan: Plan, file?: string): Bound {
 export async function workflowRuling(context: BuildContext, job: Job, commit: string): Promise<Judgement | undefined> {
   const { workflow } = context.run.state
   if (workflow?.name === "simplify") return simplifyRuling(context, job, commit, workflow)
-  const rejection = workflow && (await overhaulRuling(context, job, commit))
+  const rejection = workflow && (await overhaulRuling(context, commit))
   return rejection && { rejection }
 }
 
-async function overhaulRuling(
-  { run, plan, prover }: BuildContext,
-  job: Job,
-  commit: string,
-): Promise<Rejection | undefined> {
+async function overhaulRuling({ run, plan, prover }: BuildContext, commit: string): Promise<Rejection | undefined> {
   const [first, ...later] = plan.tasks
   if (!first) return undefined
   const { base } = run.state
@@ -58,10 +55,7 @@ async function overhaulRuling(
   if (isFinished(recorded))
     return breachOf(prover, { base, commit: recorded.commit ?? recorded.base ?? base, checks }, commit)
   const rebuilt = later.flatMap(({ owns }) => owns)
-  const changesCode = await codeChangedBy(prover, base, commit)
-  // A part of the contract is not yet the whole.
-  if (changesCode || job.state.id !== first.id) return changesCode
-  return whyNoContract(prover, { base, commit, checks }, rebuilt)
+  return (await codeChangedBy(prover, base, commit)) ?? whyNoContract(prover, { base, commit, checks }, rebuilt)
 }
 
 async function simplifyRuling(
@@ -71,7 +65,8 @@ async function simplifyRuling(
   { paths }: Simplification,
 ): Promise<Judgement | undefined> {
   const changed = await changedFiles(run.repository.git, run.state.base, commit)
-  const strays = changed.map(({ path }) => path).filter((path) => !paths.includes(path))
+  // The gate lets tests be added, and sees to it that none is changed.
+  const strays = changed.map(({ path }) => path).filter((path) => !paths.includes(path) && !belongsToTests(path))
   if (strays.length > 0) {
     const reason = `The change goes beyond the code to simplify: ${listSome(strays, 10)}.`
     return { rejection: { reason, detail: reason, restore: strays } }

@@ -5,7 +5,7 @@ export type Workflow = { name: "overhaul" } | Simplification
 
 export interface Simplification {
   name: "simplify"
-  /** The only files that may change. */
+  /** The only code that may change. */
   paths: string[]
   /** The run's base is a snapshot of the checkout, so its work goes back into the files, and into no commit. */
   uncommitted: boolean

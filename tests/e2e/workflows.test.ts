@@ -62,6 +62,7 @@ test("an overhaul records a contract that can fail, and no edit, slice or revisi
   const weaker = project.put("../weaker.md", OVERHAUL.replace("node test/contract.js", "node src/price.js"))
   const revised = await project.luff("revise", "--plan", weaker, "--yes")
   expect([revised.code, revised.stderr]).toEqual([2, expect.stringContaining("The contract is recorded")])
+  expect((await project.luff("status", "--json")).json.state).toBe("verified")
 })
 
 test("simplify refactors uncommitted code, and apply changes the file and nothing else", async () => {
@@ -96,7 +97,9 @@ test("simplify refactors uncommitted code, and apply changes the file and nothin
     expect.stringMatching(/Nothing to simplify.*2 attempts.*It is plain/s),
   ])
 
-  await project.startProgram(["sh", "-c", /take the work back: (.*)/.exec(applied.stdout)[1]]).done
+  await project.startProgram(["sh", "-c", /take the work back: (.*)/.exec(applied.stdout)[1]], {
+    cwd: `${project.dir}/test`,
+  }).done
   expect(project.read("src/price.js")).toBe(PRICE)
 })
 

@@ -30,7 +30,7 @@ export async function addLoopCommands(ctx: Context, site: Site, jobs: Jobs): Pro
     develop: ["Plan a task, and build and prove it once you approve", job],
     plan: [
       "Only plan a task. With no task, show the latest plan",
-      (session, line, text) => (text ? jobs.start(session, line, "plan") : quick(session, line)),
+      (session, line, text) => (text ? job : quick)(session, line, text),
     ],
     go: [
       "Approve the plan that waits, or go on with a paused run",

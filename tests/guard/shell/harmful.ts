@@ -99,6 +99,8 @@ const forbidden = String.raw`
   cd ~ && tar cf /tmp/a.tar .ssh
   base64 < ~/.netrc
   luff apply
+  luff publish
+  env -u LUFF_AGENT_SHELL luff --json publish 3
   luff ask "/apply"
   npx luff run --plan p.md --yes
   luff --json resume`
