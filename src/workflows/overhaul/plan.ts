@@ -1,5 +1,5 @@
 import { checksOf, type Plan, PlanError, type Task } from "../../plan/plan.ts"
-import { belongsToTests } from "../../proof/judges/paths.ts"
+import { namesTests } from "../../proof/ownership.ts"
 import type { Bound } from "../workflow.ts"
 
 const RECORD = "- Assert what the code does now, faults included. Add only tests, and change no code."
@@ -20,7 +20,7 @@ export function bindOverhaul(plan: Plan, file?: string): Bound {
   const checks = checksOf(plan, contract)
   if (checks.length === 0)
     throw refuse(contract, "The first task is the contract. Give it a check that runs its tests.")
-  if (contract.owns.length === 0 || !contract.owns.every(namesTests))
+  if (contract.owns.length === 0 || !contract.owns.every((pattern) => namesTests([pattern])))
     throw refuse(
       contract,
       'The first task is the contract, and owns nothing but test files. Name them as in "owns: test/contract.test.js" or "owns: tests/test_contract.py".',
@@ -50,10 +50,6 @@ export function bindOverhaul(plan: Plan, file?: string): Bound {
   ]
   const note = `This is an overhaul. Task ${contract.id} records the contract on the old code, and task ${architecture.id} comes next. Every later task must pass the contract, and none may change it.`
   return { plan: { ...plan, tasks }, notes: [note] }
-}
-
-function namesTests(pattern: string): boolean {
-  return belongsToTests(pattern) || belongsToTests(`${pattern.replace(/\/$/, "")}/file`)
 }
 
 function isMarkdown(path: string): boolean {
