@@ -22,7 +22,7 @@ export function terminalUser(terminal: Terminal): User {
     answer: attended && !flags.yes ? answer : undefined,
     confirm: attended && !flags.yes ? (question) => terminal.confirm(question, "checkpoint") : undefined,
     away: flags.away,
-    canApprove: (attended && flags.attached !== "plan") || flags.yes === true,
+    canApprove: attended || flags.yes === true,
     approve: (plan) => approve(terminal, plan),
     tell: terminal.say,
     observe: (activity) => showActivity(terminal, activity),
@@ -31,7 +31,7 @@ export function terminalUser(terminal: Terminal): User {
 
 async function approve(terminal: Terminal, shown: PlanToApprove): ReturnType<User["approve"]> {
   const { yes, attached } = terminal.flags
-  const asks = terminal.attended && !yes && attached !== "plan"
+  const asks = terminal.attended && !yes
   if (attached === "go" && shown.seen) return "approved"
   if ("plan" in shown) terminal.say(approvalScreen(shown))
   else if (asks) terminal.say(`\n${shown.error.message}\n`)

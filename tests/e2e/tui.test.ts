@@ -175,6 +175,7 @@ test("/stop ends the run that the TUI follows, and /publish sends it only once i
   await tui.shows("Publish this to")
   expect(remote.refs()).toHaveLength(1)
   await tui.enter("yes")
+  expect(tui.screen()).not.toContain("New session")
   await tui.shows("Opened https://github.example/me/blog/pull/7")
   expect([remote.git("show", "mine:a"), remote.sent().body]).toEqual([
     "x",

@@ -55,9 +55,9 @@ export const RUN_SETTINGS = "OPENCODE_LUFF_SETTINGS"
 
 /**
  * `luff --attached MODE` belongs to a TUI. It writes one `Told` on each line of standard error, reads each answer as a
- * JSON string, and stops when its input closes. `plan` approves nothing, `go` approves a plan that the user has seen,
+ * JSON string, and stops when its input closes. `go` approves a plan that the user has seen,
  * and `model` is a tool call, for which nobody answers.
  */
-export const ATTACHED_MODES = ["user", "plan", "go", "model"] as const
+export const ATTACHED_MODES = ["user", "go", "model"] as const
 export type AttachedMode = (typeof ATTACHED_MODES)[number]
 export type Told = { say: string } | { ask: string } | { run: string }

@@ -1,12 +1,15 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
 import { COMMAND_LINES } from "../../crew/command-lines.ts"
 import { activeRun } from "../../run/store.ts"
+import { headline } from "../../system/text.ts"
 import { runLuff, show } from "../cli.ts"
 import type { Site } from "../site.ts"
 import type { Jobs } from "./jobs.ts"
 
 /** `line` is the `luff` command line that the command stands for, here as in `luff ask`. */
 type Perform = (sessionID: string, line: string[], text: string) => Promise<unknown>
+
+const BEGIN_A_RUN = ["run", "overhaul", "simplify"]
 
 /** The user's own word. No model can give one of these commands. */
 export async function addLoopCommands(ctx: Context, site: Site, jobs: Jobs): Promise<void> {
@@ -69,8 +72,17 @@ export async function addLoopCommands(ctx: Context, site: Site, jobs: Jobs): Pro
         description,
         async execute({ sessionID, prompt }) {
           const text = prompt.text.trim()
-          await perform(sessionID, COMMAND_LINES[name]?.(text) ?? [name], text)
+          const line = COMMAND_LINES[name]?.(text) ?? [name]
+          if (BEGIN_A_RUN.includes(line[0] ?? "")) await nameAfter(ctx, sessionID, `/${name} ${text}`)
+          await perform(sessionID, line, text)
         },
       })
   })
+}
+
+/** The conversation's first message, after which it would be named, is often just "yes". */
+async function nameAfter(ctx: Context, sessionID: string, command: string): Promise<void> {
+  const { title } = await ctx.session.get({ sessionID })
+  if (!title || title.startsWith("New session - "))
+    await ctx.session.update({ sessionID, title: headline(command, 50) })
 }
