@@ -5,6 +5,7 @@ import { action, subcommand } from "./define.ts"
 import { addEconomyCommands } from "./groups/economy.ts"
 import { addKnowledgeCommands } from "./groups/knowledge.ts"
 import { addMemoryCommands } from "./groups/memory.ts"
+import { addQualifyCommand } from "./groups/qualify.ts"
 import { addRunCommands } from "./groups/runs.ts"
 import { addWatchingCommands } from "./groups/watching.ts"
 import { addWebCommands } from "./groups/web.ts"
@@ -52,6 +53,7 @@ export function createProgram(): Command {
     addGroup(program)
   addWatchingCommands(program)
   addKnowledgeCommands(program)
+  addQualifyCommand(program)
   action<{ agent: string }>(
     subcommand(program, "ask", "one turn with an agent, in this folder", '"where are posts saved?"')
       .argument("<prompt...>", "what to ask")

@@ -111,6 +111,8 @@ function readLayer(path: string): SettingsLayer {
   if (!tree) return {}
   const layer: SettingsLayer = getNodeValue(tree)
   const issue = settingsSchema.safeParse(layer).error?.issues[0]
+  const twice = !issue && [layer, ...Object.values(layer.tiers ?? {})].some((each) => each.modelUrl && each.servers)
+  if (twice) throw refuse(text.indexOf('"servers"'), '"servers" stands in place of "modelUrl". Give only one of them.')
   if (!issue) return layer
   const unknown = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []
   const location = [...issue.path.map(String), ...unknown]

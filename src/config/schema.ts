@@ -64,7 +64,11 @@ export const settingsSchema = z.strictObject({
   commandTimeout: count(1, 86_400)
     .default(1800)
     .describe("Seconds for one command: set-up, a check, or at most a worker's own."),
-  parallel: count(1, 32).default(1).describe("Conversations at once on a model server, or with a hosted model."),
+  parallel: count(1, 32)
+    .optional()
+    .describe(
+      "Conversations at once on a model server, or with a hosted model. Without it: 1, or the slots of `servers`.",
+    ),
   sandbox: z
     .boolean()
     .default(true)

@@ -35,7 +35,8 @@ export async function tryModel(settings: Settings, start: StartOptions, scratch:
           )
         probes.push(sibling)
       }
-      return ok(`${host.describe("builder")} called a tool in ${probes.map(({ ms }) => duration(ms)).join(", then ")}`)
+      const times = probes.map(({ ms }) => duration(ms)).join(" and then in ")
+      return ok(`A tool was called in ${times}, by ${host.describe("builder")}`)
     } finally {
       await host.close()
     }

@@ -12,7 +12,9 @@ export interface Route {
 
 /** Everything that may be given a model. */
 export function routesOf(settings: Settings): Route[] {
-  return ROLES.flatMap((role) => [
+  // An agent program has no conversation with the user, and no web tools.
+  const roles = settings.cli ? ROLES.filter((role) => role !== "luff" && role !== "librarian") : ROLES
+  return roles.flatMap((role) => [
     { name: role, choice: choiceFor(settings, role) },
     ...(role === "builder" ? [{ name: "builder's retry", choice: choiceFor(settings, role, true) }] : []),
   ])

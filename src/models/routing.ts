@@ -69,11 +69,11 @@ export function isSameChoice(a: ModelChoice, b: ModelChoice): boolean {
 export function workersOf(settings: Settings): number {
   const { parallel } = settings
   const slots = choiceFor(settings, "builder").servers?.reduce((sum, server) => sum + server.slots, 0)
-  return slots && (parallel === 1 || slots < parallel) ? slots : parallel
+  return slots ? Math.min(slots, parallel ?? slots) : (parallel ?? 1)
 }
 
 /** How many conversations a server may have at once. */
 export function slotsAt(settings: Settings, url: string): number {
   const listed = [settings, ...Object.values(settings.tiers)].flatMap(({ servers }) => servers ?? [])
-  return listed.find((server) => serverOf(server.url) === serverOf(url))?.slots ?? settings.parallel
+  return listed.find((server) => serverOf(server.url) === serverOf(url))?.slots ?? settings.parallel ?? 1
 }

@@ -40,6 +40,12 @@ test("each layer overrides the one below, key by key", async () => {
   })
 })
 
+test("a server's address and a list of servers replace each other", async () => {
+  const [servers, modelUrl] = [[{ url: "http://a/v1", slots: 2 }], "http://b/v1"]
+  expect(await load({ user: { servers }, flags: { modelUrl } })).toMatchObject({ modelUrl, servers: undefined })
+  expect(await load({ user: { modelUrl }, local: { servers } })).toMatchObject({ modelUrl: undefined, servers })
+})
+
 test("a BOM, CRLF, comments and trailing commas change nothing", async () => {
   expect((await load({ user: '\ufeff// mine\r\n{\r\n  "attempts": 5, /* more */\r\n}\r\n' })).attempts).toBe(5)
 })
@@ -49,6 +55,7 @@ test.each([
   ['{\n\n  "attempts": "two"\n}', /line 3: attempts: must be a whole number/],
   ['{ "tiers": {\n "strong": { "modle": "x" } } }', /line 2: there is no setting "tiers.strong.modle"/],
   ['{\n  "attempts": 2\n  "steps": 2\n}', /line 3: not valid JSON/],
+  ['{ "modelUrl": "http://a",\n "servers": [{ "url": "http://b" }] }', /line 2: "servers".*only one/],
 ])("bad settings %# are refused with their line", async (user, message) => {
   await expect(load({ user })).rejects.toThrow(message)
 })

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest"
+import { settingsSchema } from "../../src/config/schema.ts"
+import { startModels } from "../../src/models/start.ts"
 import { listen, scriptedModel } from "../support/model.ts"
 import { makeProject, ONE_TASK } from "../support/project.ts"
 
@@ -65,6 +67,30 @@ test("a window that stays at 4,096 is refused before the run, with both numbers 
     expect.stringMatching(/window of \d{4,5} tokens, and Ollama gave it 4096.*OLLAMA_CONTEXT_LENGTH/),
   ])
   expect(project.asked.filter((body) => body.messages)).toEqual([])
+})
+
+test("the model of the splitter and of retries is found at the start, and loaded only when it is needed", async () => {
+  const { server, asked } = await projectOn(
+    ["small", "big"].map((name) => ({ name, size: GIB })),
+    16_384,
+  )
+  const start = (model) =>
+    startModels(
+      settingsSchema.parse({
+        ollamaUrl: server.origin,
+        model,
+        context: 16_384,
+        tiers: { economy: { model: "small", context: 8192 } },
+      }),
+      ["splitter", "builder"],
+      { forRun: true, progress: () => {}, signal: new AbortController().signal },
+    )
+  const models = await start("big")
+  expect([models.retry.context, asked.map(({ model }) => model)]).toEqual([16_384, ["small"]])
+  await Promise.all([models.retry.load(), models.roles.splitter.load()])
+  await models.stop()
+  expect(asked.map(({ model }) => model)).toEqual(["small", "big"])
+  await expect(start("absent")).rejects.toThrow("ollama pull absent")
 })
 
 test("a request too long for the window is refused, not cut", async () => {

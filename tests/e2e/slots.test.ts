@@ -1,4 +1,3 @@
-import { once } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import { expect, test, vi } from "vitest"
 import { serverOf } from "../../src/models/slots/line.ts"
@@ -11,6 +10,9 @@ const builder = async (request) => {
   await sleep(100)
   return steps(write(request.task.slice(4), "x\n"), finish())(request)
 }
+
+const toldToWait = ({ child }) =>
+  new Promise((told) => child.stderr.on("data", (text) => /Waiting for/.test(text) && told()))
 
 function planOf(project, names) {
   const tasks = [...names].map((name) => `- [ ] Add ${name}\n  - check: \`test -f ${name}\`\n`)
@@ -25,7 +27,7 @@ test("two runs take turns on one server, however they spell it, and the one that
       if (!second) {
         const flags = model.flags.with(1, model.url.replace("127.0.0.1", "localhost"))
         second = other.start([planOf(other, "c"), flags], { env: { HOME: project.home } })
-        await new Promise((told) => second.child.stderr.on("data", (text) => /Waiting for/.test(text) && told()))
+        await toldToWait(second)
       }
       return builder(request)
     },
@@ -53,7 +55,7 @@ test("with several servers, each works at once and keeps its own conversations",
   const scripts = { builder: meet, auditor: verdict() }
   const servers = [await scriptedModel(scripts), await scriptedModel(scripts)]
   project.settings({ model: "scripted", context: 32768, servers: servers.map(({ url }) => ({ url })) })
-  const { json } = await project.luff(planOf(project, "abc"), "--parallel", "2")
+  const { json } = await project.luff(planOf(project, "abc"))
   expect(json.state).toBe("verified")
   for (const server of servers) {
     const seen = server.of("builder").map(({ task, step }) => `${task} ${step}`)
@@ -80,8 +82,8 @@ test("five subagents take turns, and luff ask waits its turn without timing out"
     signal: new AbortController().signal,
   })
   const ask = project.start(["ask", "Delegate", "--agent", "build", "--yes", model.flags])
-  await once(ask.child.stderr, "data")
-  await sleep(5000)
+  await toldToWait(ask)
+  await sleep(2500)
   expect(model.requests).toEqual([])
   await ahead.release()
   expect(await ask.done).toMatchObject({ code: 0, stdout: "All done.\n" })
@@ -102,6 +104,8 @@ test("doctor shows each role's model, and live, what the provider said of its ca
   expect(stdout).toMatch(
     /2 builders at a time.*builder +economy +small at \S+ with 2 slots\s+builder's retry +strong +big/s,
   )
-  expect(stdout).toMatch(/ok +Live test: small.*\nnote +Cache: The provider reported 0 of 100 prompt tokens/)
+  expect(stdout).toMatch(
+    /ok +Live test: A tool was called .*, by small.*\nnote +Cache: The provider reported 0 of 100 prompt tokens/,
+  )
   expect(new Set(model.requests.map(({ body }) => JSON.stringify([body.messages[0], body.tools]))).size).toBe(1)
 })

@@ -38,8 +38,8 @@ test("the splitter needs no default model where every other role has a named one
 
 test("the builders are as many as their servers' slots, or as parallel allows", () => {
   const servers = [{ url: "http://a/v1", slots: 3 }, { url: "http://b/v1" }]
-  const given = [{}, { parallel: 3 }, { servers }, { servers, parallel: 2 }, { servers, parallel: 9 }]
-  expect(given.map((each) => workersOf(settingsSchema.parse(each)))).toEqual([1, 3, 4, 2, 4])
+  const given = [{}, { parallel: 3 }, { servers }, { servers, parallel: 1 }, { servers, parallel: 9 }]
+  expect(given.map((each) => workersOf(settingsSchema.parse(each)))).toEqual([1, 3, 4, 1, 4])
   expect(workersOf(settingsSchema.parse({ servers, tiers: named({ economy: "small" }) }))).toBe(1)
 })
 

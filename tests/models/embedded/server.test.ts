@@ -4,9 +4,10 @@ import { ASK, READ, start, tinyModel } from "./harness.ts"
 
 vi.setConfig({ testTimeout: 60_000, hookTimeout: 60_000 })
 
+const said: string[] = []
 let server: EmbeddedServer
 beforeAll(async () => {
-  server = await start({ model: tinyModel() })
+  server = await start({ model: tinyModel(), lazy: true, progress: (line) => said.push(line) })
 })
 
 function post(body: object, signal?: AbortSignal): Promise<Response> {
@@ -23,6 +24,12 @@ test("lists its model on loopback, to the key's holder only", async () => {
   const list = (key: string) => fetch(`${server.url}/models`, { headers: { authorization: `Bearer ${key}` } })
   expect((await list("wrong")).status).toBe(401)
   expect(await (await list(server.apiKey)).json()).toMatchObject({ data: [{ id: server.model }] })
+})
+
+test("a lazy server loads its weights for the first request", async () => {
+  expect(said).toEqual([])
+  expect((await post({ max_tokens: 1 })).status).toBe(200)
+  await vi.waitFor(() => expect(said).toEqual([expect.stringMatching(/^Loading/)]))
 })
 
 test("a stream adds up to the plain reply, even when both are asked for at once", async () => {
