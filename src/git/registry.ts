@@ -1,7 +1,6 @@
 import { join } from "node:path"
-import { removeFolder } from "../system/files.ts"
+import { removeLarge } from "../system/files.ts"
 import { withLock } from "../system/lock.ts"
-import { capture } from "../system/process.ts"
 import { createQueue } from "../system/queue.ts"
 import type { Repository } from "./repository.ts"
 
@@ -30,10 +29,4 @@ export async function removeWorktree(repository: Repository, path: string): Prom
   // With the folder gone first, Git also forgets a tree that a worker has damaged.
   await removeLarge(path)
   await inTurn(repository, () => repository.git.attempt(["worktree", "remove", "--force", "--force", path]))
-}
-
-/** `rm` is quicker on a large folder and does not block. What it leaves, `removeFolder` removes or reports. */
-export async function removeLarge(folder: string): Promise<void> {
-  await capture("rm", ["-rf", folder])
-  removeFolder(folder)
 }

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
-import { removeLarge, worktreePaths } from "../git/registry.ts"
+import { worktreePaths } from "../git/registry.ts"
 import { Worktree } from "../git/worktree.ts"
 import { readSecrets, scrubFiles } from "../guard/secrets.ts"
-import { namesIn, readText, writeAtomically } from "../system/files.ts"
+import { namesIn, readText, removeLarge, writeAtomically } from "../system/files.ts"
 import type { Run } from "./store.ts"
 import { isFinished } from "./task-state.ts"
 

@@ -13,6 +13,7 @@ import {
 } from "node:fs"
 import { dirname } from "node:path"
 import { hasCode, UsageError } from "./errors.ts"
+import { capture } from "./process.ts"
 
 /** A text file that a person wrote, without its BOM, or undefined if there is none. */
 export function readText(path: string, maxBytes = 1024 * 1024): string | undefined {
@@ -65,4 +66,10 @@ export function removeFolder(folder: string): void {
     execFileSync("chmod", ["-R", "u+rwX", folder])
     rmSync(folder, { recursive: true, force: true })
   }
+}
+
+/** `rm` is quicker on a large folder and does not block. What it leaves, `removeFolder` removes or reports. */
+export async function removeLarge(folder: string): Promise<void> {
+  await capture("rm", ["-rf", folder])
+  removeFolder(folder)
 }

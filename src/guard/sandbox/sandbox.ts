@@ -36,7 +36,7 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     wipe: (worktree) => spaces.wipe(worktree),
     async close() {
       await view?.close()
-      spaces.removeAll()
+      await spaces.removeAll()
     },
   }
 }

@@ -1,9 +1,8 @@
-import { spawnSync } from "node:child_process"
-import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs"
+import { createHash, randomUUID } from "node:crypto"
+import { chmodSync, existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs"
+import { rm } from "node:fs/promises"
 import { dirname, join, resolve } from "node:path"
-import { hasCode } from "../../system/errors.ts"
-import { namesIn } from "../../system/files.ts"
+import { removeLarge } from "../../system/files.ts"
 
 const PARTS = ["scratch", "temp", "home", "caches"] as const
 
@@ -12,6 +11,8 @@ export type Space = Record<"root" | (typeof PARTS)[number], string>
 
 /** Keeps a space for each worktree in `folder`. Each home starts with the given links, by their path in it. */
 export class Spaces {
+  private discarding: Promise<unknown> = Promise.resolve()
+
   constructor(
     private readonly folder: string,
     private readonly links: Record<string, string>,
@@ -27,12 +28,21 @@ export class Spaces {
   wipe(worktree: string): void {
     const space = this.of(worktree)
     // New folders, not emptied ones: a command that is still running keeps only the old.
-    for (const part of PARTS) remove(space[part])
+    const old = join(this.folder, `old-${randomUUID()}`)
+    mkdirSync(old)
+    // A command may have made a folder read-only, and only a writable one can be moved elsewhere.
+    for (const part of PARTS.filter((each) => existsSync(space[each]))) {
+      chmodSync(space[part], 0o700)
+      renameSync(space[part], join(old, part))
+    }
     this.furnish(space)
+    // No task waits for the disk here. What resists goes with the rest, in `removeAll`.
+    this.discarding = this.discarding.then(() => rm(old, { recursive: true })).catch(() => {})
   }
 
-  removeAll(): void {
-    for (const name of namesIn(this.folder)) remove(join(this.folder, name))
+  async removeAll(): Promise<void> {
+    await this.discarding
+    if (existsSync(this.folder)) await removeLarge(this.folder)
   }
 
   private furnish(space: Space): void {
@@ -41,17 +51,5 @@ export class Spaces {
       mkdirSync(dirname(join(space.home, name)), { recursive: true })
       symlinkSync(target, join(space.home, name))
     }
-  }
-}
-
-/** Also removes folders that a command made read-only. */
-function remove(path: string): void {
-  const attempt = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 })
-  try {
-    attempt()
-  } catch (error) {
-    if (!hasCode(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error
-    spawnSync("chmod", ["-R", "u+rwX", path])
-    attempt()
   }
 }

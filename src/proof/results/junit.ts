@@ -1,3 +1,4 @@
+import { lstatSync } from "node:fs"
 import { basename, join } from "node:path"
 import { XMLParser } from "fast-xml-parser"
 import { entriesIn, orElse, readLeftFile, writtenAt } from "./reports.ts"
@@ -8,19 +9,48 @@ const MAX_FOLDERS = 2000
 const MAX_DEPTH = 6
 const FOREIGN = /^(\..*|node_modules|vendor|venv|__pycache__|fixtures|testdata|classes|debug|release)$/
 const REPORT_PATH = /junit|xunit|report|result|(^|\/)tests?[^/]*\.xml$/i
+const TELLING = /\.(xml|py|json|mod|toml)$/
 
-/** Relative paths of the files near the top of a tree, where reports and manifests are. */
+interface Listing {
+  stamp: string
+  files: string[]
+  folders: string[]
+}
+
+/** Each check looks twice, and in a large project nearly every folder is as it was. */
+const listings = new Map<string, Listing>()
+const MAX_LISTINGS = 100_000
+/** A folder that changed more recently could change again with no new time, on a file system with a coarse clock. */
+const SETTLED_MS = 2000
+
+function listingOf(folder: string): Listing {
+  const stats = orElse(() => lstatSync(folder), undefined)
+  const stamp = `${stats?.ino} ${stats?.ctimeMs}`
+  const known = listings.get(folder)
+  if (known?.stamp === stamp) return known
+  const isSettled = stats && Date.now() - stats.ctimeMs > SETTLED_MS
+  const entries = entriesIn(folder)
+  const listing = {
+    stamp,
+    files: entries.filter((entry) => entry.isFile() && TELLING.test(entry.name)).map(({ name }) => name),
+    folders: entries.filter((entry) => entry.isDirectory() && !FOREIGN.test(entry.name)).map(({ name }) => name),
+  }
+  if (listings.size >= MAX_LISTINGS) listings.clear()
+  if (isSettled) listings.set(folder, listing)
+  return listing
+}
+
+/** Relative paths of the files near the top of a tree that may be reports, manifests or Python tests. */
 export function nearbyFiles(root: string): string[] {
   const files: string[] = []
-  const folders = [{ path: "", depth: 0 }]
-  for (const { path, depth } of folders) {
-    for (const entry of entriesIn(join(root, path))) {
-      const inner = path ? `${path}/${entry.name}` : entry.name
+  const folders = [{ prefix: "", depth: 0 }]
+  for (const { prefix, depth } of folders) {
+    const listing = listingOf(join(root, prefix))
+    for (const name of listing.files) files.push(prefix + name)
+    for (const name of depth < MAX_DEPTH ? listing.folders : []) {
       // Past the limit, only folders with a name that build tools give their output are entered.
-      const room = folders.length < MAX_FOLDERS * (/^(build|target)$|report|result/.test(entry.name) ? 2 : 1)
-      if (entry.isFile()) files.push(inner)
-      else if (entry.isDirectory() && room && depth < MAX_DEPTH && !FOREIGN.test(entry.name))
-        folders.push({ path: inner, depth: depth + 1 })
+      if (folders.length < MAX_FOLDERS * (/^(build|target)$|report|result/.test(name) ? 2 : 1))
+        folders.push({ prefix: `${prefix}${name}/`, depth: depth + 1 })
     }
   }
   return files
