@@ -22,31 +22,30 @@ export interface Skill {
 }
 
 /** What is left is what a terminal shows, so that nobody agrees to words that they cannot see. */
-export async function parseSkill(file: string, fallbackName: string): Promise<Skill> {
+export function parseSkill(file: string, fallbackName: string): Skill {
   const visible = printable(file).replace(/[\u{e0000}-\u{e007f}\ufeff]/gu, "")
   const [head = "", yaml = ""] = FRONT_MATTER.exec(visible) ?? []
-  // Many skills have a colon in an unquoted description, which YAML does not allow.
-  const document = (await import("yaml")).parseDocument(yaml, { schema: "failsafe" })
-  const fieldOf = (name: string): string => {
-    const value = document.errors.length > 0 ? new RegExp(`^${name}:(.*)`, "m").exec(yaml)?.[1] : document.get(name)
-    return typeof value === "string" ? value : ""
-  }
   const text = visible.slice(head.length).trim()
-  const description = oneLine(fieldOf("description") || text.replace(/^#+/, ""), 300)
-  return { name: slugOf(fieldOf("name")) || slugOf(fallbackName), description, text }
+  const description = oneLine(fieldOf(yaml, "description") || text.replace(/^#+/, ""), 300)
+  return { name: slugOf(fieldOf(yaml, "name")) || slugOf(fallbackName), description, text }
+}
+
+/** A text on one line or on indented ones. A YAML library would refuse the many descriptions with a bare colon. */
+function fieldOf(yaml: string, name: string): string {
+  const value = new RegExp(`^${name}:[ \\t]*(?:[>|][+-]?$)?(.*(?:\\n+[ \\t].*)*)`, "m").exec(yaml)?.[1] ?? ""
+  return value
+    .trim()
+    .replace(/^(["'])(.*)\1$/s, (_, quote, text) => text.replaceAll(quote === "'" ? "''" : '\\"', quote))
 }
 
 /** The skills folder, then those that the user has kept. */
-export async function shelvedSkills(
-  root: string,
-  skillsDir: string | undefined,
-): Promise<{ skills: Skill[]; faults: string[] }> {
+export function shelvedSkills(root: string, skillsDir: string | undefined): { skills: Skill[]; faults: string[] } {
   const kept = xdgPath("data", "skills")
   const shelves = [...(skillsDir ? [skillsDir] : []), ...(existsSync(kept) ? [kept] : [])]
   const [skills, faults]: [Skill[], string[]] = [[], []]
   for (const [name, path] of shelves.flatMap((shelf) => [...onShelf(root, shelf, SKILL_FILE)])) {
     try {
-      skills.push({ ...(await parseSkill(readText(path, MAX_SKILL_BYTES) ?? "", name)), path })
+      skills.push({ ...parseSkill(readText(path, MAX_SKILL_BYTES) ?? "", name), path })
     } catch (error) {
       faults.push(messageOf(error))
     }

@@ -85,7 +85,8 @@ test("the app is the first word, and an address in the task names nothing", () =
 
 test.each([
   "\ufeff---\r\nname: My Skill\r\ndescription: >\r\n  Use: for\r\n  PDFs\r\n---\r\nDo it.",
+  '---\nname: "my-skill"\ndescription: "Use: for\n  PDFs"\nmetadata:\n  name: other\n---\nDo it.',
   "---\nname: ../my skill\ndescription: Use: for PDFs\n---\nDo\u{e0041} it.",
-])("a skill's front matter is read from %j", async (file) => {
-  expect(await parseSkill(file, "other")).toEqual({ name: "my-skill", description: "Use: for PDFs", text: "Do it." })
+])("a skill's front matter is read from %j", (file) => {
+  expect(parseSkill(file, "other")).toEqual({ name: "my-skill", description: "Use: for PDFs", text: "Do it." })
 })

@@ -28,7 +28,7 @@ interface Finding {
 
 /** Of two with one name, the earlier counts. Only OpenCode's own are in any prompt before they are loaded. */
 async function indexOf({ ctx, root, settings }: Scene): Promise<{ skills: Skill[]; faults: string[] }> {
-  const { skills, faults } = await shelvedSkills(root, settings.skillsDir)
+  const { skills, faults } = shelvedSkills(root, settings.skillsDir)
   const hosts = (await ctx.skill.list()).data.map(({ id, description = "", content, path }) => ({
     name: id,
     description,
@@ -75,7 +75,7 @@ export const skillfinder: Specialist<Finding> = {
         if (known?.path)
           await call.ctx.permission.assert({ sessionID: call.sessionID, action: "skill", resources: [known.name] })
         // A draft cannot pass for one of the user's skills.
-        const skill = known?.path || !text?.trim() ? known : await parseSkill(`\n${text}`, name)
+        const skill = known?.path || !text?.trim() ? known : parseSkill(`\n${text}`, name)
         if (!skill?.name)
           throw new Error("There is no skill of that name. Search again, or give a name and a draft's text.")
         if (!skill.path) drafts.set(skill.name, skill)
@@ -101,7 +101,7 @@ async function install({ site, settings, say, confirm, signal }: CommandCall, ur
   if (/html/i.test(contentType) || bytes.includes(0) || bytes.length > MAX_SKILL_BYTES - 1024)
     throw new UsageError(`${url} is no short Markdown file. Give the URL of the raw SKILL.md.`)
   const file = basename(url.pathname).replace(/\.md$/i, "")
-  const skill = await parseSkill(
+  const skill = parseSkill(
     new TextDecoder().decode(bytes),
     /^skill$/i.test(file) ? basename(dirname(url.pathname)) : file,
   )
