@@ -14,9 +14,9 @@ export function copyCheckers() {
   copy("@bytecodealliance/jco-transpile/vendor", "vendor", /^wasm-tools\.core\d*\.wasm$/)
   copy("@bytecodealliance/jco-transpile", "vendor", /^LICENSE/)
 
-  copy("typescript", "checkers/typescript", /^(LICENSE|ThirdParty)/)
-  copy("typescript/lib", "checkers/typescript", /^lib\.(es|decorators).*\.d\.ts$/)
-  cpSync("node_modules/typescript/lib/typescript.js", "dist/checkers/typescript/typescript.cjs")
+  copy("typescript-api", "checkers/typescript", /^(LICENSE|ThirdParty)/)
+  copy("typescript-api/lib", "checkers/typescript", /^lib\.(es|decorators).*\.d\.ts$/)
+  cpSync("node_modules/typescript-api/lib/typescript.js", "dist/checkers/typescript/typescript.cjs")
 
   copy("pyright", "checkers/pyright", /^(LICENSE.*|index\.js|package\.json)$/)
   copy("pyright/dist", "checkers/pyright/dist", /^(pyright|pyright-internal|vendor)\.js$/)

@@ -1,4 +1,4 @@
-// Runs a TypeScript script, which Node 20 cannot do itself.
+// Runs a TypeScript script as the build would, since Node's own type stripping takes no parameter properties or bare JSON.
 import { basename, resolve } from "node:path"
 import { pathToFileURL } from "node:url"
 import { build } from "esbuild"

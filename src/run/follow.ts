@@ -90,7 +90,7 @@ export class Follower {
 
   /** Polls until no process owns the run. */
   async follow(signal: AbortSignal, listener: (entry: Entry) => void): Promise<void> {
-    for (let isOwned = true; isOwned; ) {
+    for (let isOwned = true; isOwned;) {
       isOwned = this.isOwned()
       this.poll(listener)
       if (isOwned) await sleep(POLL_MS, undefined, { signal })

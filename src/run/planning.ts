@@ -67,7 +67,7 @@ async function draftPlan(context: RunContext, earlier: Plan | undefined): Promis
   let prompt = sections(["", planningRules(run.state)], ["", brief], ["", research.known])
   let failure = { draft: "", reason: "" }
 
-  for (let attempt = 0; attempt < settings.attempts; ) {
+  for (let attempt = 0; attempt < settings.attempts;) {
     const turn = await send(prompt)
     const questions = askInput.safeParse(turn.closing?.input).data?.questions
     if (questions && mayAsk()) {

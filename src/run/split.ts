@@ -56,7 +56,7 @@ export async function split(context: BuildContext, job: Job, why: string | undef
     const send = await converse(context, "splitter", { directory }, state.id)
     let prompt = await splitterBrief(brief, host.contextOf("splitter"))
     let faults: string[] = []
-    for (let tries = 0, silences = 0; tries < settings.attempts && silences < 2; ) {
+    for (let tries = 0, silences = 0; tries < settings.attempts && silences < 2;) {
       const { closing } = await send(prompt)
       if (!closing) {
         silences++

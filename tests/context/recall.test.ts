@@ -19,7 +19,7 @@ test("the pages of any text join up to it exactly, and none splits a character",
     const shelf = shelfInMemory()
     const id = shelf.keep(original)
     let joined = ""
-    for (let offset = 0; offset >= 0; ) {
+    for (let offset = 0; offset >= 0;) {
       const [, heading, page] = /^(.*)\n([\s\S]*)$/.exec(recall({ id, offset }, shelf, size))
       expect([Buffer.byteLength(page) <= size, page.isWellFormed()]).toEqual([true, true])
       joined += page

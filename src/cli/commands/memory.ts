@@ -119,7 +119,7 @@ export function review(flags: Flags & ReviewFlags, ids?: string): Status {
 async function askAbout(waiting: Checked[], memory: ProjectMemory, terminal: Terminal): Promise<void> {
   for (const [index, each] of waiting.entries()) {
     terminal.say(`\n${index + 1} of ${waiting.length}: ${describe(each)}`)
-    for (let isSettled = false; !isSettled; ) {
+    for (let isSettled = false; !isSettled;) {
       const answer = (await terminal.ask(CHOICES)).toLowerCase()
       const choice = ["confirm", "evidence", "reword", "forget", "quit"].find((word) => word.startsWith(answer))
       if (!answer) break

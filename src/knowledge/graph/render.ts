@@ -16,7 +16,7 @@ export function asText({ title, sections }: View, tokens: number): string {
     (left, { lines }) => left - lines.join().length - MORE_CHARS,
     tokens * CHARS_PER_TOKEN - first.length,
   )
-  for (let open = shown; open.length > 0; ) {
+  for (let open = shown; open.length > 0;) {
     open = open.filter(({ items, lines }) => {
       const item = items[lines.length - 1]
       const line = `  ${oneLine(item ?? "", MAX_LINE_CHARS)}`

@@ -18,7 +18,7 @@ const GEMMA_STRING = /(<escape>|<\|"\|>)(.*?)\1/gs
 export function readCalls(reply: string, tools: Tool[]): Invocation[] | undefined {
   const { body, marked } = openingOf(reply)
   const calls: Invocation[] = []
-  for (let rest = body; rest; ) {
+  for (let rest = body; rest;) {
     const found = tagged(rest) ?? nameThenJson(rest) ?? envelopes(rest, tools)
     if (!found) return undefined
     calls.push(...found.calls)

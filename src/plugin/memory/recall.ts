@@ -58,6 +58,7 @@ async function queryOf({ ctx }: Desk, sessionID: string): Promise<string> {
 
 /** Within the user's own message, so that there is no further system message and roles still alternate. */
 function withEnding(message: Message, ending: string): Message {
+  if (message.role !== "user") return message
   const last = message.content.at(-1)
   const content =
     last?.type === "text"

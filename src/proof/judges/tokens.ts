@@ -55,7 +55,7 @@ export function tokenize(source: string, language: Language): Token[] {
   const pattern = LEXERS[language]
   let line = 1
   let lineStart: number | undefined = 0
-  for (let start = 0; start < source.length; ) {
+  for (let start = 0; start < source.length;) {
     pattern.lastIndex = start
     const match = pattern.exec(source)
     const { gap, comment, string, word } = match?.groups ?? {}

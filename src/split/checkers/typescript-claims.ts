@@ -1,4 +1,4 @@
-import ts from "typescript"
+import ts from "typescript-api"
 import type { Fault } from "./run.ts"
 import type { Claim, Subject } from "./typescript-main.ts"
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path"
-import ts from "typescript"
+import ts from "typescript-api"
 import type { Fault } from "./run.ts"
 import type { Subject } from "./typescript-main.ts"
 

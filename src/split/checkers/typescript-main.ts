@@ -1,7 +1,7 @@
 // A program of its own, run in the sandbox: reads a request, and prints how the modules depart from it.
 import { readFileSync } from "node:fs"
 import { dirname, resolve } from "node:path"
-import ts from "typescript"
+import ts from "typescript-api"
 import type { Fault } from "./run.ts"
 import { judgeClaims } from "./typescript-claims.ts"
 import { bodyFaults } from "./typescript-code.ts"

@@ -34,7 +34,7 @@ export function readInterfaces(source: string): { interfaces: Interface[]; fault
 }
 
 function skipBlock(tokens: Tokens): void {
-  for (let depth = 0; tokens.peek(); ) {
+  for (let depth = 0; tokens.peek();) {
     const text = tokens.next()
     if (text === "{") depth++
     if (text === "}" && --depth <= 0) return

@@ -70,7 +70,7 @@ test("a long file is read in pages, with no part of a secret where a line is cut
   const project = makeProject({ "long.txt": lines.join("\r\n"), "wide.txt": `${"x".repeat(990)}${SECRET.repeat(99)}` })
   const use = toolsOf("auditor", project)
   const read = []
-  for (let offset = 1; offset; ) {
+  for (let offset = 1; offset;) {
     const page = await use("read", { path: "long.txt", offset })
     read.push(...[...page.matchAll(/^\d+: (.*)/gm)].map(([, line]) => line))
     offset = Number(/Go on with offset (\d+)/.exec(page)?.[1])
