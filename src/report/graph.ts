@@ -32,14 +32,14 @@ export function drawGraph(tasks: Box[]): Html | undefined {
   const [across, down] = [laidOut(tasks, edges, "LR"), laidOut(tasks, edges, "TB")]
   const widthOf = (graph: Graph): number => Math.max(PAGE_WIDTH, graph.graph().width)
   const graph = widthOf(across) <= widthOf(down) ? across : down
-  const { width, height } = graph.graph()
+  const [left, top, width, height] = frameOf(graph)
   const lines = edges.map(
     (edge) => html`<path class="${edge.kind}" d="${curveOf(graph, edge, graph === across)}" marker-end="url(#arrow)"/>`,
   )
-  return html`<div class="scroll figure"><svg class="graph" width="${width}" height="${height}" role="group" aria-label="The task graph">
+  return html`<div class="scroll figure"><svg class="graph" width="${width}" height="${height}" viewBox="${left} ${top} ${width} ${height}" role="group" aria-label="The task graph">
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0,0 8,4 0,8z"/></marker>
 ${lines}${tasks.map((task) => drawBox(task, graph.node(task.id)))}</svg></div>
-${edges.some(({ kind }) => kind === "part") && html`<p class="muted">A dashed line leads from a task to the parts that it was split into, and a solid one from a part to those that import it.</p>`}`
+${edges.some(({ kind }) => kind === "part") && html`<p class="muted">A dashed line leads from a part to the task that it is joined into, and a solid one to the parts that import it.</p>`}`
 }
 
 function edgesOf(tasks: Box[]): Edge[] {
@@ -50,7 +50,7 @@ function edgesOf(tasks: Box[]): Edge[] {
     ...[...after, ...imports]
       .filter((from) => ids.has(from) && !(id === FINAL && awaited.has(from)))
       .map((from): Edge => ({ from, to: id, kind: "after" })),
-    ...(parent ? [{ from: parent, to: id, kind: "part" as const }] : []),
+    ...(parent ? [{ from: id, to: parent, kind: "part" as const }] : []),
   ])
 }
 
@@ -61,6 +61,17 @@ function laidOut(tasks: TaskReport[], edges: Edge[], rankdir: "LR" | "TB"): Grap
   for (const { from, to } of edges.toReversed()) graph.setEdge(from, to, {})
   layout(graph)
   return graph
+}
+
+/** The layout's own size leaves out the lines that go round a box. */
+function frameOf(graph: Graph): [left: number, top: number, width: number, height: number] {
+  const points: Point[] = graph.edges().flatMap((edge) => graph.edge(edge).points)
+  const extent = (axis: keyof Point, size: number): [start: number, length: number] => {
+    const start = points.reduce((least, point) => Math.min(least, point[axis] - 2), 0)
+    return [start, points.reduce((most, point) => Math.max(most, point[axis] + 2), size) - start]
+  }
+  const [[left, width], [top, height]] = [extent("x", graph.graph().width), extent("y", graph.graph().height)]
+  return [left, top, width, height]
 }
 
 /** From the middle of one box's side to the other's, through the gaps that the layout has left on the way. */

@@ -123,7 +123,7 @@ export function drawTimeline({ spans, moments, ms }: Timeline): Html {
     return html`<rect class="${span.kind}" x="${percent(start)}" width="${percent(Math.max(span.end - start, ms / 500))}" height="100%" rx="2"><title>${span.text}, in ${duration(span.ms)}</title></rect>`
   }
   const names = [...new Set(shown.map(({ lane }) => lane))].sort(
-    (a, b) => Number(b === RUN_LANE) - Number(a === RUN_LANE),
+    (a, b) => Number(b === RUN_LANE) - Number(a === RUN_LANE) || a.localeCompare(b, "en", { numeric: true }),
   )
   const lanes = names.map(
     (lane) => html`<span>${lane}</span><svg>${shown.filter((span) => span.lane === lane).map(drawSpan)}</svg>`,
