@@ -4,7 +4,7 @@ let
 in
 pkgs.mkShell {
   packages = [
-    pkgs.nodejs
+    pkgs.nodejs_26
     pkgs.deadnix
     pkgs.statix
   ]

@@ -1,6 +1,8 @@
 # What the test suite starts, beside the programs that come with luff.
 pkgs: with pkgs; [
   cargo
+  chromium
+  fish
   gnugrep
   gnumake
   gnused
@@ -9,9 +11,11 @@ pkgs: with pkgs; [
   ollama-cpu
   openssh
   openssl
+  pnpm
   procps
-  (python3.withPackages (python: [ python.pytest ]))
+  (python3.withPackages (python: [ python.pytest python.setuptools ]))
   rustc
   tmux
   util-linux
+  zsh
 ]

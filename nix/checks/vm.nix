@@ -17,7 +17,7 @@ in
       virtualisation.memorySize = 4096;
       environment.systemPackages = [
         pkgs.gitMinimal
-        pkgs.nodejs
+        pkgs.nodejs_26
       ];
       users.users.me.isNormalUser = true;
 

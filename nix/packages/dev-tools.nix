@@ -4,5 +4,6 @@
   "@opencode/plugin"
   "jest"
   "pnpm"
+  "typescript"
   "vitest"
 ]

@@ -4,10 +4,10 @@
   runCommand,
   cacert,
   curl,
-  nodejs,
+  nodejs_26,
 }:
 let
-  registry = runCommand "npm-registry" { nativeBuildInputs = [ nodejs ]; } ''
+  registry = runCommand "npm-registry" { nativeBuildInputs = [ nodejs_26 ]; } ''
     HOME=$TMPDIR npm config get registry > $out
   '';
 in

@@ -6,7 +6,7 @@
   importNpmLock,
   makeBinaryWrapper,
   patchelf,
-  nodejs,
+  nodejs_26,
   bash,
   bubblewrap,
   coreutils,
@@ -77,7 +77,7 @@ assert lib.assertOneOf "acceleration" acceleration (lib.attrNames backends);
 buildNpmPackage {
   pname = "luff";
   inherit (package) version;
-  inherit nodejs;
+  nodejs = nodejs_26;
 
   src = lib.fileset.toSource {
     root = ../..;
@@ -128,7 +128,7 @@ buildNpmPackage {
     mkdir -p $out/lib/luff
     cp -r package.json dist node_modules $out/lib/luff
     # After the user's own PATH, so that a project's toolchain wins.
-    makeWrapper ${lib.getExe nodejs} $out/bin/luff \
+    makeWrapper ${lib.getExe nodejs_26} $out/bin/luff \
       --add-flags $out/lib/luff/dist/cli/main.js \
       --suffix PATH : ${lib.makeBinPath programs}
 
@@ -143,7 +143,7 @@ buildNpmPackage {
   installCheckPhase = ''
     runHook preInstallCheck
     $out/bin/luff --version | grep -F ${package.version}
-    ${lib.getExe nodejs} $out/lib/luff/dist/checkers/pyright/index.js --version
+    ${lib.getExe nodejs_26} $out/lib/luff/dist/checkers/pyright/index.js --version
     test -f $out/lib/luff/dist/checkers/typescript/typescript.cjs
     test -f $out/lib/luff/dist/vendor/wasm-tools.core.wasm
     runHook postInstallCheck

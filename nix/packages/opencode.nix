@@ -4,7 +4,7 @@
   stdenv,
   callPackage,
   makeBinaryWrapper,
-  nodejs,
+  nodejs_26,
   patchelf,
   ripgrep,
 }:
@@ -20,7 +20,7 @@ stdenv.mkDerivation {
 
   nativeBuildInputs = [
     makeBinaryWrapper
-    nodejs
+    nodejs_26
     patchelf
   ];
 

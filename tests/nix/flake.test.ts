@@ -50,7 +50,7 @@ describe.runIf(has("nix"))("with Nix", () => {
       },
       ...{
         loader: { ".md": "empty" },
-        external: ["node-llama-cpp", "typescript", "effect", "solid-js", "@opentui/*"],
+        external: ["node-llama-cpp", "typescript-api", "effect", "solid-js", "@opentui/*"],
         logLevel: "error",
       },
     })
@@ -75,7 +75,7 @@ describe.runIf(has("nix"))("with Nix", () => {
     expect(paths).toEqual(
       expect.arrayContaining([
         ...imported,
-        ...["node-llama-cpp", "pyright", "typescript"].map((name) => `node_modules/${name}`),
+        ...["node-llama-cpp", "pyright", "typescript-api"].map((name) => `node_modules/${name}`),
       ]),
     )
   })
