@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { killAndResume, straysAfter } from "../support/faults.ts"
 import { serveModel, shell } from "../support/model.ts"
 import { makeProject, processesWith } from "../support/project.ts"
@@ -26,7 +26,7 @@ const point = fc.record({
 })
 const counts = { luff: 0, opencode: 0, wrong: 0 }
 // A run that ended before its kill tested nothing, so another point takes its place.
-for (const { share, ...rest } of fc.sample(point, { numRuns: points * 3, seed })) {
+for (const { share, ...rest } of await fc.sample(point, { numRuns: points * 3, seed })) {
   if (counts.luff + counts.opencode === points) break
   const ms = (share / 1000) * whole[rest.workers]
   const { killed, faults } = await inScratch((root) => killAndResume({ root, ms, ...rest }))

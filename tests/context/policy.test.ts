@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { foldBefore, summarise } from "../../src/context/digest.ts"
 import { exchangesIn, repliesIn, sizeOf } from "../../src/context/history.ts"
@@ -115,7 +115,7 @@ test("a history with parallel calls can be cut at every step", () => {
   expect(project(history.slice(0, 5), view)).toEqual(history.slice(0, 5))
 })
 
-test("whatever the history, a request fits, keeps its pairs and its task, and loses no text", () => {
+test("whatever the history, a request fits, keeps its pairs and its task, and loses no text", async () => {
   const call = fc.tuple(fc.constantFrom("read", "write", "shell"), fc.nat(4), fc.integer({ min: 1, max: 900 }))
   const events = fc.array(
     fc.oneof({ weight: 6, arbitrary: fc.array(call, { minLength: 1, maxLength: 3 }) }, fc.constant("ask")),
@@ -156,7 +156,7 @@ test("whatever the history, a request fits, keeps its pairs and its task, and lo
         expect(all.includes(call.input.content ?? result.result.value)).toBe(true)
     },
   )
-  fc.assert(property, { seed: 8, numRuns: 40 })
+  await fc.assert(property, { seed: 8, numRuns: 40 })
 })
 
 test("a long request outlives 'go on', a plugin's note and the host's own compactions, which do not pile up", () => {

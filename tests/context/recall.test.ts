@@ -1,6 +1,6 @@
 import { rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { Archive, archivesFolder } from "../../src/context/archive.ts"
 import { recall } from "../../src/context/recall.ts"
@@ -8,7 +8,7 @@ import { WHOLE } from "../../src/context/view.ts"
 import { scratchFolder } from "../support/project.ts"
 import { lines, shelfInMemory } from "./conversation.ts"
 
-test("the pages of any text join up to it exactly, and none splits a character", () => {
+test("the pages of any text join up to it exactly, and none splits a character", async () => {
   const text = fc.string({
     unit: fc.constantFrom("a", "é", "😀", "\n", "\r\n"),
     minLength: 1,
@@ -27,7 +27,7 @@ test("the pages of any text join up to it exactly, and none splits a character",
     }
     expect(joined).toBe(original)
   })
-  fc.assert(property, { seed: 8 })
+  await fc.assert(property, { seed: 8 })
 })
 
 test("a search is literal, finds its way into one long line, and says where it stopped", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { checkedReceipt, issue, readReceipt } from "../../src/context/receipt.ts"
 import { aroundFailures, Log } from "../../src/proof/results/log.ts"
@@ -77,11 +77,11 @@ test("a model's receipt needs exact quotes and a real piece of the failure, and 
   for (const reply of ["It failed.", '{"quotes": []}']) expect(() => checkedReceipt(log, reply)).toThrow("not the JSON")
 })
 
-test("a failure anywhere in a long output survives its shortening", () => {
+test("a failure anywhere in a long output survives its shortening", async () => {
   const property = fc.property(fc.nat(999), fc.integer({ min: 500, max: 8000 }), (place, maxChars) => {
     const text = many(1000, (n) => (n === place ? "a.c:1:1: error: no such type" : `step ${n} of the build`))
     const short = aroundFailures(text, maxChars)
     expect([short.includes("error: no such type"), short.length <= maxChars]).toEqual([true, true])
   })
-  fc.assert(property, { seed: 8, numRuns: 30 })
+  await fc.assert(property, { seed: 8, numRuns: 30 })
 })

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { accountOf } from "../../src/crew/measure/describe.ts"
 import { awaitQuiet } from "../../src/crew/measure/load.ts"
@@ -15,7 +15,7 @@ test("the median and p95", () => {
   expect(spreadOf([3, 1, 2])).toEqual({ median: 2, p95: 3 })
 })
 
-test("the signed-rank test gives the share of all sign patterns that are as one-sided", () => {
+test("the signed-rank test gives the share of all sign patterns that are as one-sided", async () => {
   const agrees = (differences) => {
     const sizes = differences.filter(Boolean).map(Math.abs)
     const rank = (size) =>
@@ -25,7 +25,7 @@ test("the signed-rank test gives the share of all sign patterns that are as one-
     const all = Array.from({ length: 2 ** sizes.length }, (_, bits) => lean((index) => ((bits >> index) & 1 ? 1 : -1)))
     expect(signedRankTest(differences)).toBeCloseTo(all.filter((each) => each >= seen).length / all.length)
   }
-  fc.assert(fc.property(fc.array(fc.integer({ min: -5, max: 5 }), { maxLength: 8 }), agrees), { seed: 1 })
+  await fc.assert(fc.property(fc.array(fc.integer({ min: -5, max: 5 }), { maxLength: 8 }), agrees), { seed: 1 })
 })
 
 test("noise, drift and outliers seldom pass for a difference, and a real one is seen through them", () => {

@@ -1,6 +1,6 @@
 import { symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { inParts, numbered } from "../../src/crew/review/change.ts"
 import { checkClaim, withoutFalsePlaces } from "../../src/crew/review/findings.ts"
@@ -86,7 +86,7 @@ test("a diff's lines have their numbers in the new file", () => {
   ])
 })
 
-test("parts fit, and hold every line in order under its file's name", () => {
+test("parts fit, and hold every line in order under its file's name", async () => {
   const file = fc.record({ path: fc.stringMatching(/^[a-z]{1,5}$/), lines: fc.array(fc.stringMatching(/^\d{1,20}$/)) })
   const holds = (files, size) => {
     const parts = inParts(files, size)
@@ -99,7 +99,7 @@ test("parts fit, and hold every line in order under its file's name", () => {
     expect(seen).toEqual(files.flatMap(({ path, lines }) => lines.map((line) => [path, line])))
     expect(parts.filter((part) => part.length > size)).toEqual([])
   }
-  fc.assert(fc.property(fc.array(file), fc.integer({ min: 40, max: 300 }), holds), { seed: 1 })
+  await fc.assert(fc.property(fc.array(file), fc.integer({ min: 40, max: 300 }), holds), { seed: 1 })
 })
 
 test("the slop scan of a file has no limit, and reads CRLF", () => {

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { cyclesIn, importGraph } from "../../src/knowledge/graph/imports.ts"
 import { openProject } from "../../src/knowledge/graph/project.ts"
@@ -92,7 +92,7 @@ test("Python, Go and Rust", async () => {
   ])
 })
 
-test("two files share a cycle exactly when each leads to the other", () => {
+test("two files share a cycle exactly when each leads to the other", async () => {
   const name = fc.constantFrom(..."abcdef")
   const property = fc.property(fc.array(fc.record({ from: name, to: name })), (edges) => {
     const leads = (a, b, seen = new Set()) =>
@@ -103,10 +103,10 @@ test("two files share a cycle exactly when each leads to the other", () => {
         leads("a", other) && leads(other, "a"),
       )
   })
-  fc.assert(property, { seed: 1 })
+  await fc.assert(property, { seed: 1 })
 })
 
-test("text keeps to its budget, and no name can leave its Mermaid label", () => {
+test("text keeps to its budget, and no name can leave its Mermaid label", async () => {
   const name = fc.oneof(
     fc.string({ unit: "binary" }),
     fc.constantFrom('a"] --> b["', "<img src=x>", "%%{init}%%", "`**a**`"),
@@ -122,5 +122,5 @@ test("text keeps to its budget, and no name can leave its Mermaid label", () => 
     for (const line of asMermaid(each).split("\n").slice(1))
       expect(line).toMatch(/^ {2}(n\d+ --> n\d+|\w+\["([\p{L}\p{N}./ -]|#\d+;)*"\])$/u)
   })
-  fc.assert(property, { seed: 1, numRuns: 50 })
+  await fc.assert(property, { seed: 1, numRuns: 50 })
 })

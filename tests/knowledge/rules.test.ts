@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { fromTemplate } from "../../src/knowledge/design/template.ts"
 import { contrast, isDark, opposite, PAIRS, ROLES } from "../../src/knowledge/design/theme.ts"
@@ -15,7 +15,7 @@ const text = fc.oneof(
   fc.constantFrom("a --> b", '<!-- luff-note {"version":1} -->', "a\r\nb"),
 )
 
-test("a note's record survives any text and any line endings, and an edit shows", () => {
+test("a note's record survives any text and any line endings, and an edit shows", async () => {
   const property = fc.property(text, text, text, (summary, body, path) => {
     const provenance = { sources: { [`./${path}`]: "1" } }
     const file = formatNote(summary, body, provenance)
@@ -23,7 +23,7 @@ test("a note's record survives any text and any line endings, and an edit shows"
       expect(parseNote(copy)).toMatchObject({ provenance, isReplaceable: true })
     expect([parseNote(`Mine. ${file}`).isReplaceable, parseNote(`${file}Mine.`).isReplaceable]).toEqual([false, false])
   })
-  fc.assert(property, { seed: 1 })
+  await fc.assert(property, { seed: 1 })
   expect(parseNote(formatNote("a", "b", { sources: {} }).replace('"version":1', '"version":2')).isReplaceable).toBe(
     false,
   )
@@ -35,14 +35,14 @@ test("the index keeps to its size, and counts what it leaves out", () => {
   expect(index).toContain(`and ${50 - index.match(/^-/gm).length} more`)
 })
 
-test("a derived theme is of the other scheme, and each pair in it can be read", () => {
+test("a derived theme is of the other scheme, and each pair in it can be read", async () => {
   const colour = fc.nat(0xffffff).map((value) => `#${value.toString(16).padStart(6, "0")}`)
   const property = fc.property(fc.record(Object.fromEntries(ROLES.map((role) => [role, colour]))), (theme) => {
     const derived = opposite(theme)
     expect(isDark(derived.background)).toBe(!isDark(theme.background))
     for (const [ink, ground] of PAIRS) expect(contrast(derived[ink], derived[ground])).toBeGreaterThanOrEqual(4.5)
   })
-  fc.assert(property, { seed: 1, numRuns: 200 })
+  await fc.assert(property, { seed: 1, numRuns: 200 })
 })
 
 test("a template with one theme gains the other, and one with both is left as it is", () => {

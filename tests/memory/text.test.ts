@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { NO_SECRETS } from "../../src/guard/secrets.ts"
 import { drawFindings, reviewFindings } from "../../src/memory/capture/findings.ts"
@@ -93,7 +93,7 @@ test.each([
   expect(secretIn(text, NO_SECRETS)).toBeUndefined()
 })
 
-test("whatever a memory holds, it is one line in a block that keeps to its budget", () => {
+test("whatever a memory holds, it is one line in a block that keeps to its budget", async () => {
   const pieces = fc.oneof(
     fc.string({ unit: "binary" }),
     fc.constantFrom("\n", "\r", "\u2028", "</memory>", "</\x1b[0mmemory>"),
@@ -111,12 +111,12 @@ test("whatever a memory holds, it is one line in a block that keeps to its budge
     expect(block.split("</memory>")).toHaveLength(2)
     expect(lines.join("")).not.toMatch(/[\n\r\u2028]/)
   }
-  fc.assert(fc.property(fc.array(memory, { maxLength: 5 }), fc.integer({ min: 500, max: 900 }), holds), SEEDED)
+  await fc.assert(fc.property(fc.array(memory, { maxLength: 5 }), fc.integer({ min: 500, max: 900 }), holds), SEEDED)
 })
 
-test("any text is its own duplicate, with any spacing", () => {
+test("any text is its own duplicate, with any spacing", async () => {
   const isFound = (text) => findDuplicate(text, [{ text: ` ${text.replaceAll(" ", "\t ")}\n` }]) !== undefined
-  fc.assert(fc.property(fc.string({ unit: "grapheme" }), isFound), SEEDED)
+  await fc.assert(fc.property(fc.string({ unit: "grapheme" }), isFound), SEEDED)
 })
 
 const EXCERPT = [

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { isOwned, isWithin, overlapOf } from "../../src/plan/owns.ts"
 import { parsePlan } from "../../src/plan/parse.ts"
@@ -17,7 +17,7 @@ test.each([
   ["app/[id]/*.tsx", "app/i/page.tsx", false],
 ])("%s owns %s: %s", (pattern, path, owned) => expect(isOwned(path, [pattern])).toBe(owned))
 
-test("two owners of one file overlap, and what lies within an owner is owned by it", () => {
+test("two owners of one file overlap, and what lies within an owner is owned by it", async () => {
   const joined = (...names) =>
     fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((each) => each.join("/"))
   const pattern = joined("a", "b", "x.js", "*", "**", "*.js")
@@ -31,7 +31,7 @@ test("two owners of one file overlap, and what lies within an owner is owned by 
       else expect(isWithin(one, [other])).toBe(false)
     },
   )
-  fc.assert(property, { seed: 7, numRuns: 3000 })
+  await fc.assert(property, { seed: 7, numRuns: 3000 })
 })
 
 test("a plan marks a task as large, and any other size is a detail", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { parsePlan } from "../../src/plan/parse.ts"
 import { PlanError } from "../../src/plan/plan.ts"
@@ -122,7 +122,7 @@ const text = fc
   .array(fc.oneof({ weight: 5, arbitrary: fragment }, fc.string()), { maxLength: 25 })
   .map((lines) => lines.join("\n"))
 
-test("any text gives a plan that survives being rendered, or an error on one of its lines", () => {
+test("any text gives a plan that survives being rendered, or an error on one of its lines", async () => {
   let plans = 0
   const commandsOf = ({ shell, setup, checks, tasks }) => [
     shell,
@@ -140,15 +140,15 @@ test("any text gives a plan that survives being rendered, or an error on one of 
     plans++
     expect(commandsOf(parsePlan(renderPlan(plan)))).toEqual(commandsOf(plan))
   }
-  fc.assert(fc.property(text, holds), { ...seeded, numRuns: 3000 })
+  await fc.assert(fc.property(text, holds), { ...seeded, numRuns: 3000 })
   expect(plans).toBeGreaterThan(100)
 })
 
-test("a request and a command stay text, whatever they hold", () => {
+test("a request and a command stay text, whatever they hold", async () => {
   const words = text
     .map((each) => each.trim())
     .filter((each) => /^[a-z#\->]/i.test(each) && !/^(none|nothing|-$|-\W)/i.test(each))
-  fc.assert(
+  await fc.assert(
     fc.property(words, words, (request, check) => {
       expect(parsePlan(renderPlan(oneTaskPlan(request, { setup: [], checks: [check] })))).toMatchObject({
         request,

@@ -1,8 +1,8 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { patchInParts } from "../../src/proof/parts.ts"
 
-test("parts fit the room, and together hold every character of every file", () => {
+test("parts fit the room, and together hold every character of every file", async () => {
   const file = fc.array(fc.stringMatching(/^[a-z ]{0,700}$/, { size: "max" }), { minLength: 1, maxLength: 12 })
   const withoutHeaders = (text) => text.replace(/diff --git .*\n/g, "")
   const property = fc.property(
@@ -17,5 +17,5 @@ test("parts fit the room, and together hold every character of every file", () =
       expect(parts.filter((part) => part.length > room || !part.startsWith("diff --git"))).toEqual([])
     },
   )
-  fc.assert(property, { seed: 3, numRuns: 100 })
+  await fc.assert(property, { seed: 3, numRuns: 100 })
 })

@@ -1,5 +1,5 @@
 import { appendFileSync, writeFileSync } from "node:fs"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { openRepository } from "../../src/git/repository.ts"
 import { glance, summary } from "../../src/report/glance.ts"
@@ -56,7 +56,7 @@ test("a turn is counted once, while it lasts and when it is over, and a wait for
   expect(summary(waiting, 0, 80).text).toBe("luff run 7: needs you · A question waits for your answer")
 })
 
-test("the rows fit any terminal, hold no control character, and account for every task", () => {
+test("the rows fit any terminal, hold no control character, and account for every task", async () => {
   const task = fc.record({
     title: fc.oneof(fc.string({ unit: "binary" }), fc.constant(`${HOSTILE}\r\nsecond line`)),
     events: fc.constantFrom(
@@ -78,7 +78,7 @@ test("the rows fit any terminal, hold no control character, and account for ever
     const counted = lines.flatMap((line) => (line.startsWith("…") ? line.match(/\d+/g) : /^[✓▸·]/.test(line) ? 1 : []))
     expect(counted.reduce((sum, count) => sum + Number(count), 0)).toBe(tasks.length)
   }
-  fc.assert(fc.property(fc.array(task, { minLength: 1, maxLength: 120, size: "max" }), size, holds), {
+  await fc.assert(fc.property(fc.array(task, { minLength: 1, maxLength: 120, size: "max" }), size, holds), {
     seed: 1,
     numRuns: 60,
   })

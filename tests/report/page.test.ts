@@ -1,5 +1,5 @@
 import { rmSync, symlinkSync } from "node:fs"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { parseDocument } from "htmlparser2"
 import { expect, test } from "vitest"
 import { openRepository } from "../../src/git/repository.ts"
@@ -17,7 +17,7 @@ const evidence = (id, commit, more = {}) => ({
   evidence: { id, commit, kind: "check", command: "true", exit: 0, ms: 5, output: "", ...more },
 })
 
-test("any text stays text in a page, and keeps its value in JSON", () => {
+test("any text stays text in a page, and keeps its value in JSON", async () => {
   const piece = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom(HOSTILE, '">', "'", "&lt;", "`", "</p>"))
   const staysText = (pieces) => {
     const text = pieces.join("")
@@ -28,7 +28,7 @@ test("any text stays text in a page, and keeps its value in JSON", () => {
     const json = printableJson(JSON.stringify(text))
     expect([JSON.parse(json), CONTROL.test(json)]).toEqual([text, false])
   }
-  fc.assert(fc.property(fc.array(piece), staysText), { seed: 1, numRuns: 200 })
+  await fc.assert(fc.property(fc.array(piece), staysText), { seed: 1, numRuns: 200 })
 })
 
 test("huge diffs and logs are cut, the page says where, and every file keeps its own patch", async () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { parsePlan } from "../../src/plan/parse.ts"
 import { inheritance } from "../../src/run/amendment.ts"
@@ -68,10 +68,10 @@ const scenario = fc.record({
   workers: fc.integer({ min: 1, max: 4 }),
   proposal: fc.record({ iterations: ids, oracleCheckpoints: numbers, userCheckpoints: numbers }, { requiredKeys: [] }),
   regrouping: ids,
-  choices: fc.infiniteStream(fc.nat()),
+  choices: fc.iterator(fc.nat()),
 })
 
-test("under any graph, schedule, decisions, kills and order, the run ends, and keeps every rule on the way", () => {
+test("under any graph, schedule, decisions, kills and order, the run ends, and keeps every rule on the way", async () => {
   const property = fc.property(scenario, ({ tasks, workers, proposal, regrouping, choices }) => {
     const pick = (options) => options[choices.next().value % options.length]
     const lines = tasks.map(
@@ -159,7 +159,7 @@ test("under any graph, schedule, decisions, kills and order, the run ends, and k
     if (isWhole && tasks.length > 2)
       expect(run.checkpoints.at(-1)).toMatchObject({ by: "oracle", iteration: run.schedule.iterations.length })
   })
-  fc.assert(property, { seed: 11, numRuns: 500 })
+  await fc.assert(property, { seed: 11, numRuns: 500 })
 })
 
 test("an amendment keeps finished tasks under any number, reopens one that is asked for more, and drops none", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { parsePlan } from "../../src/plan/parse.ts"
 import { admitted, leaderOf } from "../../src/run/admission.ts"
@@ -11,10 +11,10 @@ const scenario = fc.record({
   workers: fc.integer({ min: 1, max: 3 }),
   overlaps: fc.boolean(),
   mayFail: fc.boolean(),
-  choices: fc.infiniteStream(fc.nat()),
+  choices: fc.iterator(fc.nat()),
 })
 
-test("under any tree, refusals, kills and order, nothing is judged on stubs, and all work that can end does", () => {
+test("under any tree, refusals, kills and order, nothing is judged on stubs, and all work that can end does", async () => {
   const seen = new Set()
   const property = fc.property(scenario, ({ count, workers, overlaps, mayFail, choices }) => {
     const pick = (options) => options[choices.next().value % options.length]
@@ -92,6 +92,6 @@ test("under any tree, refusals, kills and order, nothing is judged on stubs, and
     const undone = tasks.filter(({ id, state }) => id !== "final" && (state === "pending" || state === "running"))
     expect(undone.filter((task) => !lacksAnImport(task))).toEqual([])
   })
-  fc.assert(property, { seed: 7, numRuns: 400 })
+  await fc.assert(property, { seed: 7, numRuns: 400 })
   expect([...seen]).toEqual(expect.arrayContaining(["ahead", "rebased", "joined", "task-stopped"]))
 })

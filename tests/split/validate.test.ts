@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { describe, expect, test } from "vitest"
 import { SPLIT_EXAMPLE, splitInput } from "../../src/split/input.ts"
 import { printInterface } from "../../src/split/wit/print.ts"
@@ -104,7 +104,7 @@ describe("WIT", () => {
       expect(again.faults).toEqual([])
       expect(again.interfaces.map(printInterface)).toEqual(apis.map(printInterface))
     }
-    await fc.assert(fc.asyncProperty(fc.array(edit, { maxLength: 2 }), holds), {
+    await fc.assert(fc.property(fc.array(edit, { maxLength: 2 }), holds), {
       seed: 7,
       numRuns: 150,
     })

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { readArguments } from "../../src/plugin/web/commands.ts"
 import { addressesIn } from "../../src/web/read/address.ts"
@@ -27,7 +27,7 @@ const block = fc.oneof(
 )
 const page = fc.array(block, { minLength: 1, maxLength: 5 }).map((all) => all.join("\n\n"))
 
-test("paging loses no text, keeps to its size and leaves no code block open", () => {
+test("paging loses no text, keeps to its size and leaves no code block open", async () => {
   const content = (text) => text.replace(/```(js)?|\| H \|\n\|---\||\s/g, "")
   const holds = (markdown) => {
     const { pages } = partOf(markdown, 1, 300)
@@ -36,7 +36,7 @@ test("paging loses no text, keeps to its size and leaves no code block open", ()
     expect(parts.filter((part) => tokensIn(part) > 300 || part.split("```").length % 2 === 0)).toEqual([])
     expect(() => partOf(markdown, pages + 1, 300)).toThrow("There is no page")
   }
-  fc.assert(fc.property(page, holds), SEEDED)
+  await fc.assert(fc.property(page, holds), SEEDED)
 })
 
 test("code that begins a list's item ends where its fence does", () => {
@@ -57,10 +57,7 @@ test("a deep search keeps to its budget", async () => {
     const results = await deepen("alpha 42", { hits, failed: ["one"] }, { read, parsers }, { tokens })
     expect(tokensIn(asData(renderResults(results, ["one"])))).toBeLessThanOrEqual(tokens)
   }
-  await fc.assert(
-    fc.asyncProperty(fc.array(page, { maxLength: 5 }), fc.integer({ min: 300, max: 2000 }), holds),
-    SEEDED,
-  )
+  await fc.assert(fc.property(fc.array(page, { maxLength: 5 }), fc.integer({ min: 300, max: 2000 }), holds), SEEDED)
 })
 
 test("a passage is found by a word's stem, a part of a name, its heading, or in a script without spaces", () => {

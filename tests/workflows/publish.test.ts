@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from "node:fs"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { openRepository } from "../../src/git/repository.ts"
 import { parsePlan } from "../../src/plan/parse.ts"
@@ -132,9 +132,9 @@ test("only committed work that is verified whole may be published", async () => 
   expect(await work({ subject: state.head })).toMatchObject({ commit: state.head, ownBranch: "feature" })
 })
 
-test("no added line can pass for a patch's own", () => {
+test("no added line can pass for a patch's own", async () => {
   const line = fc.constantFrom("++ b/other", "diff --git a/x b/x", "@@ -1 +9 @@", "", "plain\r", "\\ No newline")
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line, { minLength: 1 }), (lines) => {
       const patch = `diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -0,0 +1,9 @@\n${lines.map((each) => `+${each}\n`).join("")}`
       expect([...addedLines(patch)]).toEqual([["f", lines.map((text, index) => ({ number: index + 1, text }))]])

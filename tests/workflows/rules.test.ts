@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { settingsSchema } from "../../src/config/schema.ts"
 import { openRepository } from "../../src/git/repository.ts"
@@ -21,14 +21,14 @@ const planOf = (...tasks) => ({ ...emptyPlan(), title: "Plan", checks: ["all"], 
 const CONTRACT = task(1, { owns: ["tests/"], checks: ["contract"] })
 const DESIGN = task(2, { owns: ["docs/design.md"] })
 
-test("whatever the slices say, each comes after the architecture and runs the contract", () => {
+test("whatever the slices say, each comes after the architecture and runs the contract", async () => {
   const traits = fc.record({
     kind: fc.constantFrom(...KINDS),
     checks: fc.subarray(["own", "contract"]),
     after: fc.subarray(["1", "2"]),
     uncheckable: fc.boolean(),
   })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(traits, { minLength: 1, maxLength: 4 }), (slices) => {
       const { plan } = bindOverhaul(planOf(CONTRACT, DESIGN, ...slices.map((each, index) => task(index + 3, each))))
       expect(plan.tasks.map((each) => checksOf(plan, each)[0])).toEqual(plan.tasks.map(() => "contract"))

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { classify } from "../../../src/guard/shell/classify.ts"
 import { shellQuote } from "../../../src/system/text.ts"
@@ -32,7 +32,7 @@ const wrappers = fc.constantFrom<(command: string) => string>(
   (command) => `wrapped() { ${command}\n}; wrapped`,
 )
 
-test("any text gets a decision, and a worker is never asked", () => {
+test("any text gets a decision, and a worker is never asked", async () => {
   const words = TABLE.flatMap((row) => row.command.split(" "))
   const soup = fc.array(fc.constantFrom(...words), { maxLength: 12 }).map((some) => some.join(" "))
   const property = fc.property(fc.oneof(soup, fc.string({ unit: "binary" }), fc.string()), actors, (command, actor) => {
@@ -40,10 +40,10 @@ test("any text gets a decision, and a worker is never asked", () => {
     if (actor === "worker") expect(decision.effect).not.toBe("ask")
     if (decision.effect !== "allow") expect(decision.reason).toMatch(/^.{10,140}\. [A-Z].{5,80}\.$/su)
   })
-  fc.assert(property, SEEDED)
+  await fc.assert(property, SEEDED)
 })
 
-test("a denied command stays denied inside any wrappers", () => {
+test("a denied command stays denied inside any wrappers", async () => {
   const property = fc.property(
     denied,
     fc.array(wrappers, { minLength: 1, maxLength: 3 }),
@@ -52,12 +52,12 @@ test("a denied command stays denied inside any wrappers", () => {
       expect(classify(wrapped, { root: ROOT, actor }).effect, wrapped).toBe("deny")
     },
   )
-  fc.assert(property, SEEDED)
+  await fc.assert(property, SEEDED)
 })
 
-test("a denied command is allowed as quoted text", () => {
+test("a denied command is allowed as quoted text", async () => {
   const property = fc.property(denied, fc.constantFrom("echo", "grep -rn", "rg -e"), ({ command, actor }, program) => {
     expect(classify(`${program} ${shellQuote(command)} docs`, { root: ROOT, actor })).toEqual({ effect: "allow" })
   })
-  fc.assert(property, SEEDED)
+  await fc.assert(property, SEEDED)
 })

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process"
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { WITHHELD } from "../../../src/guard/secrets.ts"
 import { CliConversation } from "../../../src/hosts/cli/conversation.ts"
@@ -29,7 +29,7 @@ test("an edit keeps line endings, a BOM and bytes that are not UTF-8, and takes 
   const around = (text) => Buffer.concat([Buffer.from("\ufeff"), Buffer.from(text), Buffer.from([0xe9])])
   const words = fc.stringMatching(/^[a-c$&é\\\n]{0,12}$/)
   await fc.assert(
-    fc.asyncProperty(words, words, fc.constantFrom("\n", "\r\n"), async (old, replacement, ending) => {
+    fc.property(words, words, fc.constantFrom("\n", "\r\n"), async (old, replacement, ending) => {
       const saved = (middle) => around(`top\n<${middle}>\n`.replaceAll("\n", ending))
       writeFileSync(file, saved(old))
       await use("edit", { path: "a.txt", oldString: `<${old}>`, newString: `<${replacement}>` })

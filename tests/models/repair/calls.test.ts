@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { readJson } from "../../../src/models/repair/json.ts"
 import { mayBeCall } from "../../../src/models/repair/opening.ts"
@@ -27,7 +27,7 @@ const written = fc.tuple(fc.constantFrom(...FORMS), code).map(([form, content]) 
 
 test("a call in any form arrives exactly, however the stream is cut into pieces", () =>
   fc.assert(
-    fc.asyncProperty(written, fc.integer({ min: 1, max: 60 }), async ({ text, call }, size) => {
+    fc.property(written, fc.integer({ min: 1, max: 60 }), async ({ text, call }, size) => {
       expect(await callsOf(text, {}, size)).toEqual([call])
     }),
     SEEDED,
@@ -35,20 +35,20 @@ test("a call in any form arrives exactly, however the stream is cut into pieces"
 
 test("no start of a call runs as anything but the whole call", () =>
   fc.assert(
-    fc.asyncProperty(written, async ({ text, call }) => {
+    fc.property(written, async ({ text, call }) => {
       for (let end = text.indexOf("a.js"); end < text.length; end++)
         expect([[], [call]]).toContainEqual(await callsOf(text.slice(0, end), {}, 500))
     }),
     { ...SEEDED, numRuns: 40 },
   ))
 
-test("broken JSON is read exactly or not at all, and never when it is cut off", () => {
+test("broken JSON is read exactly or not at all, and never when it is cut off", async () => {
   const breaks = [
     (json) => json.replace(/}$/, ",}"),
     (json) => json.replace(/\\(.)/g, (whole, code) => ({ n: "\n", t: "\t" })[code] ?? whole),
     (json) => json.replace('"content":', "content: "),
   ]
-  fc.assert(
+  await fc.assert(
     fc.property(code, fc.constantFrom(...breaks), (content, breakIt) => {
       const input = { path: "a", content }
       const json = breakIt(J(input))
@@ -72,7 +72,7 @@ test.each([
 
 test("with prose on either side a call never runs, and no text is lost", () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       written,
       fc.constantFrom("Like so:\n$", "$\nThat is the form.", "`a` $", "> $"),
       async ({ text }, frame) => {
@@ -85,7 +85,7 @@ test("with prose on either side a call never runs, and no text is lost", () =>
 
 test("text that is no call, and a well-formed call, pass unchanged", () =>
   fc.assert(
-    fc.asyncProperty(code, code, async (text, content) => {
+    fc.property(code, code, async (text, content) => {
       const calls = [{ name: "write", text: J({ path: "a", content }, null, 1) }]
       expect(await repaired({ text })).toMatchObject({ text, calls: [] })
       expect(await repaired({ text, calls })).toMatchObject({ text, calls })

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { fitEdit } from "../../../src/models/repair/edit.ts"
 import { SEEDED } from "./harness.ts"
@@ -49,10 +49,10 @@ test.each([
   expect(edited(file, oldString, newString)).toBe(expected)
 })
 
-test("an edit in any indentation gives the file that the exact edit gives", () => {
+test("an edit in any indentation gives the file that the exact edit gives", async () => {
   const unit = fc.constantFrom("\t", "  ", "    ")
   const steps = fc.array(fc.integer({ min: -1, max: 1 }), { minLength: 4, maxLength: 10 })
-  fc.assert(
+  await fc.assert(
     fc.property(
       steps,
       unit,

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { inTemplateOrder } from "../../../src/models/repair/order.ts"
 import { templateFault } from "../../support/raw-model.ts"

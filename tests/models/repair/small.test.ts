@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { native } from "../../support/raw-model.ts"
 import { callsOf, repaired, SEEDED } from "./harness.ts"
@@ -29,12 +29,12 @@ test.each(FORMS.map((form) => [form('say("a")', "say(1)\nend()")]))(
   },
 )
 
-test("a value that the small model cut, or took from elsewhere in the call, never runs", () => {
+test("a value that the small model cut, or took from elsewhere in the call, never runs", async () => {
   const code = fc
     .array(fc.constantFrom(..."ab \n\"'(){},:=", "x1"), { minLength: 1, maxLength: 8 })
     .map((bits) => bits.join(""))
-  return fc.assert(
-    fc.asyncProperty(fc.constantFrom(...FORMS), code, code, fc.nat(8), fc.nat(8), async (form, a, b, from, to) => {
+  return await fc.assert(
+    fc.property(fc.constantFrom(...FORMS), code, code, fc.nat(8), fc.nat(8), async (form, a, b, from, to) => {
       for (const newString of [b.slice(from), b.slice(0, to), a, "", "edit", "path", "a.js", `${b}x`]) {
         const calls = await callsOf(form(a, b), saying({ path: "a.js", oldString: a, newString }), 500)
         // Between tags, a line break at both ends may be layout.

@@ -3,7 +3,7 @@ import { once } from "node:events"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { buildSync } from "esbuild"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest"
 import { settingsSchema } from "../../../src/config/schema.ts"
 import { advance, serverOf } from "../../../src/models/slots/line.ts"
@@ -31,7 +31,7 @@ test("a server has one name", () => {
   ])
 })
 
-test("whoever comes and goes, no server is over its slots, none is idle in vain, and nobody is moved", () => {
+test("whoever comes and goes, no server is over its slots, none is idle in vain, and nobody is moved", async () => {
   const servers = [1, 2, 3].map((slots) => ({ server: `s${slots}`, slots }))
   const moves = fc.array(fc.oneof(fc.subarray(servers, { minLength: 1 }), fc.nat()), { size: "medium" })
   const property = fc.property(moves, (all) => {
@@ -49,7 +49,7 @@ test("whoever comes and goes, no server is over its slots, none is idle in vain,
       }
     }
   })
-  fc.assert(property, { seed: 7, numRuns: 60 })
+  await fc.assert(property, { seed: 7, numRuns: 60 })
 })
 
 test("a wider run does not overtake a narrower one", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { compareTests } from "../../../src/proof/judges/compare.ts"
 import { NODE, PYTHON, RUST, review } from "./projects.ts"
@@ -85,10 +85,10 @@ test("the doctest of a new function runs without it, and only where doctests run
   expect((await review(PYTHON, edits, { commands: ["pytest"] })).oldCode).toBeUndefined()
 })
 
-test("any text, however broken, matches itself", () => {
+test("any text, however broken, matches itself", async () => {
   const piece = fc.constantFrom(..."(){}[]\"'`/\\#@:;,\n ".split(""), "    ", "if", "import a", '"""', "/*", "${")
   const text = fc.array(piece, { maxLength: 60 }).map((pieces) => pieces.join(""))
   const path = fc.constantFrom("a.js", "a.py", "a.go", "a.rs", "a.txt")
-  fc.assert(fc.property(path, text, (name, each) => compareTests(name, each, each) === undefined))
+  await fc.assert(fc.property(path, text, (name, each) => compareTests(name, each, each) === undefined))
   expect(compareTests("a.js", "(".repeat(50_000), "(".repeat(50_000))).toBeUndefined()
 })

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { instrument, readableOutput, readResults } from "../../../src/proof/results/read.ts"
 import { check, counts, makePlace, WHOLE } from "./check.ts"
@@ -48,7 +48,7 @@ test("reads 50,000 tests and megabytes of one pattern quickly", () => {
   expect(performance.now() - started).toBeLessThan(15_000)
 })
 
-test("never throws on garbage", () => {
+test("never throws on garbage", async () => {
   const place = makePlace()
   instrument("python3 -m unittest", {}, place)
   const pieces = fc.constantFrom(
@@ -88,5 +88,5 @@ test("never throws on garbage", () => {
     expect(new Set(ids).size).toBe(ids.length)
     readableOutput(text)
   })
-  fc.assert(property, { seed: 7, numRuns: 400 })
+  await fc.assert(property, { seed: 7, numRuns: 400 })
 })

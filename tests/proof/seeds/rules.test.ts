@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process"
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { Mirror } from "../../../src/proof/seeds/mirror.ts"
 import { afterCopy, recipeFor } from "../../../src/proof/seeds/recipe.ts"
@@ -92,7 +92,7 @@ test("a copy is made whole again after any damage, and names its own tree", asyn
     ...["rm -rf m", "mkdir m/a/new", "touch m/$(printf '\\377')", "rm -rf out; mv m out; ln -s out m"],
   )
   await fc.assert(
-    fc.asyncProperty(fc.array(damage, { maxLength: 3 }), async (steps) => {
+    fc.property(fc.array(damage, { maxLength: 3 }), async (steps) => {
       spawnSync("sh", ["-c", steps.join("\n")], { cwd: second.folder })
       await mirror.restore(second)
       expect(contents(second)).toBe(wanted)

@@ -1,4 +1,4 @@
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { DomUtils, parseDocument } from "htmlparser2"
 import { marked } from "marked"
 import { describe, expect, test } from "vitest"
@@ -158,7 +158,7 @@ describe("whatever the page", () => {
       "<p><a href=/a>",
       "<p><code>",
     )
-    const property = fc.asyncProperty(place, signs, signs, async (start, first, second) => {
+    const property = fc.property(place, signs, signs, async (start, first, second) => {
       const page = await rendered(`${start}${asHtml(first)}x<br>${asHtml(second)}`)
       expect(squeezed(DomUtils.textContent(page))).toBe(squeezed(`${first}x${second}`))
     })
@@ -167,7 +167,7 @@ describe("whatever the page", () => {
 
   test("a code block comes back exactly", async () => {
     const place = fc.constantFrom("", "<ul><li>a<ol><li>", "<blockquote>", "<b><a href=/a>")
-    const property = fc.asyncProperty(place, signs, async (start, text) => {
+    const property = fc.property(place, signs, async (start, text) => {
       const [block] = DomUtils.getElementsByTagName("pre", await rendered(`${start}<pre>x${asHtml(text)}x</pre>`))
       const lines = (code) => code.replace(/^ +$/gm, "")
       expect(lines(DomUtils.textContent(block))).toBe(lines(`x${text}x\n`))
@@ -181,7 +181,7 @@ describe("whatever the page", () => {
       tag.map((name) => `<${name}>`),
       tag.map((name) => `</${name}>`),
     )
-    const property = fc.asyncProperty(fc.array(piece, { minLength: 1, maxLength: 30 }), async (pieces) => {
+    const property = fc.property(fc.array(piece, { minLength: 1, maxLength: 30 }), async (pieces) => {
       const markdown = await markdownOf(`<main>${pieces.map((text, index) => `${text} w${index} `).join("")}`)
       expect(markdown.match(/w\d+/g)).toEqual(pieces.map((_, index) => `w${index}`))
     })
