@@ -1,6 +1,6 @@
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
-import { isTracked, type Repository } from "../git/repository.ts"
+import type { Repository } from "../git/repository.ts"
 import { UsageError } from "../system/errors.ts"
 import { readText } from "../system/files.ts"
 import { xdgPath } from "../system/paths.ts"
@@ -63,7 +63,7 @@ export async function loadSettings({
   for (const file of [SHARED_FILE, LOCAL_FILE]) {
     const layer = repository ? readLayer(join(repository.root, file)) : {}
     const cloned =
-      repository && Object.keys(layer).length > 0 && (file === SHARED_FILE || (await isTracked(repository, file)))
+      repository && Object.keys(layer).length > 0 && (file === SHARED_FILE || (await isLocalFileCloned(repository)))
     layers.push(cloned ? withoutUnsafe(layer, file, warn) : layer)
   }
   const badFlag = settingsSchema.safeParse(flags).error?.issues[0]
@@ -72,6 +72,13 @@ export async function loadSettings({
   const given: SettingsLayer = flags.model || flags.modelUrl ? { ...flags, tiers: undefined } : { ...flags }
   if (flags.modelUrl) given.cli ??= "none"
   return settingsSchema.parse([...layers, given].reduce(overlay))
+}
+
+/** Git does not list the file if its folder is a link or a submodule, and it comes with the clone all the same. */
+async function isLocalFileCloned({ git }: Repository): Promise<boolean> {
+  const folder = dirname(LOCAL_FILE)
+  const tracked = await git.list(["ls-files", "-z", "--", `:(literal,icase)${folder}`])
+  return tracked.some((path) => [folder, LOCAL_FILE].includes(path.toLowerCase()))
 }
 
 export function flagOf(setting: string): string {

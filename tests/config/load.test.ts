@@ -1,3 +1,4 @@
+import { renameSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { afterEach, expect, test, vi } from "vitest"
 import { loadSettings } from "../../src/config/load.ts"
@@ -7,12 +8,16 @@ import { makeProject } from "../support/project.ts"
 
 afterEach(() => vi.unstubAllEnvs())
 
-async function load({ user, shared, local, localIsTracked = false, flags = {} }) {
+async function load({ user, shared, local, localIsTracked = false, isLinked = false, flags = {} }) {
   const project = makeProject({})
   vi.stubEnv("XDG_CONFIG_HOME", join(project.home, ".config"))
   if (user) project.settings(user)
   if (shared) project.put(".luff/config.jsonc", shared)
   if (local) project.put(".luff/config.local.jsonc", local)
+  if (isLinked) {
+    renameSync(join(project.dir, ".luff"), join(project.dir, "elsewhere"))
+    symlinkSync("elsewhere", join(project.dir, ".luff"))
+  }
   if (localIsTracked) project.commitAll()
   const warnings = []
   const settings = await loadSettings({
@@ -67,7 +72,8 @@ test("a file that came with a clone can tighten privacy, and cannot loosen it or
     model: "anthropic/x",
     tiers: { strong: { model: "a/b" } },
   }
-  for (const layers of [{ shared: risky }, { local: risky, localIsTracked: true }]) {
+  const tracked = { local: risky, localIsTracked: true }
+  for (const layers of [{ shared: risky }, tracked, { ...tracked, isLinked: true }]) {
     const settings = await load(layers)
     expect([settings.hosted, settings.modelUrl, settings.model, settings.tiers, settings.warnings.length]).toEqual([
       false,
