@@ -15,11 +15,9 @@ export interface Completion {
 
 /** What may stand in place of the last word, read from the definition of the commands. */
 export function completionOf(program: Command, typed: string[]): Completion {
-  // Bash makes three words of `--flag=value`.
-  const words = typed.flatMap((word, index) => {
-    if (word === "=" && typed[index - 1]?.startsWith("--")) return index === typed.length - 1 ? [""] : []
-    return /^(--[^=]+)=(.*)$/s.exec(word)?.slice(1) ?? [word]
-  })
+  // Bash makes three words of `--flag=value`, and of `qwen3:8b`.
+  const whole = typed.join("\n").replace(/\n([:=])(\n|$)/g, "$1")
+  const words = whole.split("\n").flatMap((word) => /^(--[^=]+)=(.*)$/.exec(word)?.slice(1) ?? [word])
   const prefix = words.pop() ?? ""
   const { command, awaited, operands, isPastOptions, isHelp } = read(program, words)
   const offer = (candidates: Candidate[], takes?: Completion["takes"]): Completion => ({

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander"
 import { LuffError, messageOf } from "../system/errors.ts"
-import { printable } from "../system/text.ts"
+import { printable, printableJson } from "../system/text.ts"
 import { createProgram } from "./program.ts"
 
 // A reader that has left, such as `head` or a closed terminal, is no reason to stop cleaning up.
@@ -17,5 +17,6 @@ try {
     const isExpected = interrupted || error instanceof LuffError || !(error instanceof Error) || "syscall" in error
     console.error(`luff: ${printable(isExpected ? messageOf(error) : (error.stack ?? error.message))}`)
   }
-  if (process.exitCode && process.argv.includes("--json")) console.log(JSON.stringify({ error: messageOf(error) }))
+  if (process.exitCode && process.argv.includes("--json"))
+    console.log(printableJson(JSON.stringify({ error: messageOf(error) })))
 }

@@ -3,8 +3,6 @@ import { parsePlan } from "../plan/parse.ts"
 import { type Plan, PlanError } from "../plan/plan.ts"
 import { type Entry, FINAL } from "../run/events.ts"
 
-export const HIDDEN = "a hidden check"
-
 const HIDDEN_FAILED = "A hidden check failed."
 
 /**
@@ -12,7 +10,9 @@ const HIDDEN_FAILED = "A hidden check failed."
  * A page is made from this alone, so no part of it can show more.
  */
 export function discreet(entries: Entry[], secrets: Secrets): Entry[] {
-  const commands = new Set(entries.flatMap((entry) => (entry.type === "approved" ? entry.plan.hiddenChecks : [])))
+  const commands = entries.flatMap((entry) => (entry.type === "approved" ? entry.plan.hiddenChecks : []))
+  // Each has a name of its own, or a later one's pass would stand for an earlier one's failure.
+  const nameOf = (command: string): string => `hidden check ${commands.indexOf(command) + 1}`
   // The reason of such a refusal names the command and its tests, and later reasons quote it.
   const telling: string[] = []
   let isAfterHidden = false
@@ -25,9 +25,12 @@ export function discreet(entries: Entry[], secrets: Secrets): Entry[] {
     if (entry.type === "evidence" || entry.type === "verdict" || entry.type === "built")
       isAfterHidden = entry.type === "evidence" && entry.evidence.kind === "hidden"
     if (entry.type === "rejected" && entry.task === FINAL && isAfterHidden) telling.push(entry.reason)
-    if (entry.type === "evidence" && isAfterHidden)
-      return { ...entry, evidence: { ...entry.evidence, command: HIDDEN, output: "", touched: [], flaky: undefined } }
-    if (entry.type === "step" && commands.has(entry.command ?? "")) return { ...entry, command: HIDDEN }
+    if (entry.type === "evidence" && isAfterHidden) {
+      const command = nameOf(entry.evidence.command)
+      return { ...entry, evidence: { ...entry.evidence, command, output: "", touched: [], flaky: undefined } }
+    }
+    if (entry.type === "step" && entry.command && commands.includes(entry.command))
+      return { ...entry, command: nameOf(entry.command) }
     if (entry.type === "approved") return { ...entry, text: "", plan: withoutHidden(entry.plan) }
     return "reason" in entry && entry.reason ? { ...entry, reason: told(entry.reason) } : entry
   })

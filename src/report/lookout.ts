@@ -9,9 +9,6 @@ import type { Sight } from "./glance.ts"
 /** A run that has rested for longer is no longer what the user is about. */
 const RESTED_MS = 24 * 3600_000
 
-/** A run has no owner for a moment while it is handed to the background. */
-const HANDOVER_MS = 10_000
-
 /** Keeps an eye on all of a repository's runs, and reads only those that are moving, and the one that moved last. */
 export class Lookout {
   private readonly followers = new Map<string, Follower>()
@@ -60,17 +57,17 @@ export class Lookout {
     const follower = this.followers.get(id) ?? new Follower(this.repository, id, this.lookedAt)
     this.followers.set(id, follower)
     const { state, live } = follower
-    // Before the journal is read: an owner writes the ending, and only then lets go.
-    const isOwned = follower.isOwned()
     let latest: News | undefined
-    follower.poll((entry) => {
+    const isHeld = follower.poll((entry) => {
       latest = newsOf(state, entry) ?? latest
-    })
-    const isKilled = state.state === "running" && !isOwned && now - state.lastAt > HANDOVER_MS
+    }, now)
+    const isKilled = state.state === "running" && !isHeld
     if (isKilled && !this.killed.has(id) && this.lookedAt) latest = newsOf(state, { type: "ended", ...KILLED })
     this.killed[isKilled ? "add" : "delete"](id)
     // A question that has been answered meanwhile is no news, and nor is an ending that has been resumed.
-    if (latest && (latest.state === "waiting" ? live.asking : isKilled || state.state !== "running")) news.push(latest)
+    const isCurrent = latest?.state === "waiting" ? live.asking : isKilled || state.state !== "running"
+    // Nor is the user's own stop, with which /away begins.
+    if (latest && isCurrent && latest.cause !== "stopped") news.push(latest)
     return { state: isKilled ? { ...state, ...KILLED } : state, live }
   }
 }

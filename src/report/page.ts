@@ -16,7 +16,7 @@ import { drawGraph } from "./graph.ts"
 import { type Content, Html, html, prose } from "./html.ts"
 import { drawFigures, drawPlan, drawTokens, drawVerdicts } from "./sections.ts"
 import { STYLE } from "./style.ts"
-import { badge, drawReason, drawTask } from "./tasks.ts"
+import { badge, drawEarlierWork, drawReason, drawTask } from "./tasks.ts"
 import { drawTimeline, timelineOf, timeOf } from "./timeline.ts"
 import { lookOf } from "./words.ts"
 
@@ -55,16 +55,16 @@ export async function pageFor(repository: Repository, id: string, secretFiles: s
 
   const tasks = [...report.tasks, ...report.repairs, ...(report.final ? [report.final] : [])]
   const allowance = new Allowance(tasks.length)
-  const cards: Html[] = []
-  for (const task of tasks)
-    cards.push(await drawTask(task, state, { git, secrets, allowance }, tasks.length <= OPEN_TASKS))
+  const sources = { git, secrets, allowance }
+  const cards: Content[] = [await drawEarlierWork(state, sources)]
+  for (const task of tasks) cards.push(await drawTask(task, state, sources, tasks.length <= OPEN_TASKS))
   const boxes = tasks.map((task) => ({ ...task, imports: taskOf(state, task.id).imports }))
   const tooLarge = html`<p class="cut">The graph of ${plural(tasks.length, "task")} is too large to draw.</p>`
   const sections: [string, Content][] = [
     ["Plan", plan && drawPlan(plan, !draft, report, state)],
     ["Graph", tasks.length > 1 && (drawGraph(boxes) ?? tooLarge)],
     ["Timeline", drawTimeline(timelineOf(entries))],
-    ["Tasks", cards.length > 0 && cards],
+    ["Tasks", tasks.length > 0 && cards],
     ["Verdicts", drawVerdicts(state)],
     ["Tokens", drawTokens(report)],
   ]

@@ -1,4 +1,5 @@
 import type { Git } from "../git/git.ts"
+import { commitsBetween } from "../git/history.ts"
 import { checksOf } from "../plan/plan.ts"
 import { RED_WORDS } from "../proof/compare.ts"
 import type { CheckReport } from "../proof/describe.ts"
@@ -6,7 +7,7 @@ import { describeCounts, type Evidence, passed } from "../proof/evidence.ts"
 import { accepts, describeVerdict } from "../proof/verdict.ts"
 import { FINAL } from "../run/events.ts"
 import type { TaskReport } from "../run/report.ts"
-import { type RunState, taskOf } from "../run/state.ts"
+import { type RunState, taskOf, withParts } from "../run/state.ts"
 import type { TaskState } from "../run/task-state.ts"
 import type { Part } from "../split/contract.ts"
 import { clip, duration, plural, shortHash } from "../system/text.ts"
@@ -63,6 +64,21 @@ ${isEmpty ? html`<p class="muted">Nothing to show yet.</p>` : html`<div class="$
 </details>`
 }
 
+/** What is on the run's branch and belongs to no task, since an amended plan has dropped that task or done it again. */
+export async function drawEarlierWork(state: RunState, sources: DiffSources): Promise<Html | false> {
+  if (state.revisions.length === 0 || state.subject) return false
+  const shown = new Set(state.tasks.values().map(({ commit }) => commit))
+  const commits = (await commitsBetween(sources.git, state.base, state.head)).filter((commit) => !shown.has(commit))
+  const diffs: Html[] = []
+  sources.allowance.open(1)
+  for (const commit of commits)
+    diffs.push(html`<h4>${shortHash(commit)}</h4>${await drawDiff(sources, `${commit}^`, commit)}`)
+  return (
+    diffs.length > 0 &&
+    html`<details class="task" open><summary><h3>Landed before the plan was amended</h3></summary>${diffs}</details>`
+  )
+}
+
 function drawContract({ contract: { file, wit, behaviour } }: Part): Html {
   return html`<details class="file"><summary>The frozen contract of <code>${file}</code></summary>
 <pre>${clip(`${wit.trim()}\n\n${behaviour.trim()}`, CONTRACT_CHARS)}</pre></details>`
@@ -72,7 +88,8 @@ function drawContract({ contract: { file, wit, behaviour } }: Part): Html {
 function rangeOf({ id, commit, work }: TaskReport, state: RunState): [from: string, to: string] | undefined {
   const { base } = taskOf(state, id)
   if (state.subject) return id === FINAL ? undefined : [state.base, state.subject]
-  if (commit) return [`${commit}^`, commit]
+  // A part that needed no change has its base as its commit.
+  if (commit) return commit === base ? undefined : [`${commit}^`, commit]
   return base && work ? [base, work] : undefined
 }
 
@@ -106,15 +123,21 @@ ${red && red !== "tests" && html`<p class="muted">It ${RED_WORDS[red]}.</p>`}`
  */
 async function latestRuns({ id, work }: TaskReport, state: RunState, git: Git): Promise<[label: string, Evidence][]> {
   const task = taskOf(state, id)
-  const all = [...state.evidence.values()].filter(({ variant, kind }) => !variant && kind !== "setup")
+  const own = new Set(withParts(state, task).flatMap((each) => ownChecks(state, each)))
+  // A task that starts on this one's work runs its own check there. The whole result and a repair answer for all.
+  const others = id === FINAL || task.fault ? [] : [...state.tasks.values()].flatMap((each) => ownChecks(state, each))
+  const foreign = new Set(others).difference(own)
+  const all = [...state.evidence.values()].filter(
+    ({ variant, kind, command }) => !variant && kind !== "setup" && !foreign.has(command),
+  )
   const at = async (commit?: string): Promise<Evidence[]> => {
     const tree = commit && (await git.resolve(`${commit}^{tree}`))
     const runs = tree ? all.filter((each) => each.tree === tree) : []
     return [...new Map(runs.map((each) => [each.command, each])).values()]
   }
   const latest = await at(state.subject ?? work ?? (id === FINAL ? task.base : undefined))
-  const own = [...ownChecks(state, task), ...latest.map(({ command }) => command)]
-  const before = (await at(task.base)).filter((each) => own.includes(each.command) && !latest.includes(each))
+  for (const { command } of latest) own.add(command)
+  const before = (await at(task.base)).filter((each) => own.has(each.command) && !latest.includes(each))
   return [
     ...before.map((each): [string, Evidence] => ["Before", each]),
     ...latest.map((each): [string, Evidence] => ["Latest", each]),

@@ -11,6 +11,9 @@ import { foldersOf, journalPath, runFolder } from "./store.ts"
 
 const POLL_MS = 150
 
+/** A run has no owner for a moment while it is handed to the background. */
+const HANDOVER_MS = 10_000
+
 /** Of a transcript, only the turns under way matter. */
 const RECENT_BYTES = 1024 * 1024
 
@@ -35,7 +38,7 @@ class Tail {
   }
 }
 
-export function sizeOf(path: string): number {
+function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0
 }
 
@@ -68,32 +71,27 @@ export class Follower {
     this.transcript = new Tail(transcript, Math.max(0, sizeOf(transcript) - RECENT_BYTES))
   }
 
-  isOwned(): boolean {
-    return leaseHolder(runFolder(this.repository, this.state.run)) !== undefined
-  }
-
-  /** The listener hears each new entry once the state has taken it in. */
-  poll(listener: (entry: Entry) => void): void {
+  /** Says whether a process has the run, or is about to. The listener hears each new entry once the state has it. */
+  poll(listener: (entry: Entry) => void, now = Date.now()): boolean {
+    // Before the journal is read: an owner writes the ending, and only then lets go.
+    const isOwned = leaseHolder(runFolder(this.repository, this.state.run)) !== undefined
     for (const entry of [...this.unheard.splice(0), ...entriesIn(this.journal.read(), this.journal.path)]) {
       applyEntry(this.state, entry)
       this.live.apply(entry)
       listener(entry)
     }
-    if (this.state.state !== "running") return
+    if (this.state.state !== "running") return isOwned
     for (const line of String(this.transcript.read()).split("\n").filter(Boolean))
       try {
         this.live.hear(JSON.parse(line))
       } catch {
         // Reading may have begun inside a line, and a kill may have torn one.
       }
+    return isOwned || now - this.state.lastAt < HANDOVER_MS
   }
 
   /** Polls until no process owns the run. */
   async follow(signal: AbortSignal, listener: (entry: Entry) => void): Promise<void> {
-    for (let isOwned = true; isOwned;) {
-      isOwned = this.isOwned()
-      this.poll(listener)
-      if (isOwned) await sleep(POLL_MS, undefined, { signal })
-    }
+    while (this.poll(listener)) await sleep(POLL_MS, undefined, { signal })
   }
 }

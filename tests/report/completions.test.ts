@@ -17,6 +17,8 @@ test.each([
   ["comp", "completions"],
   ["__", ""],
   ["--model status stat", "status"],
+  ["--model qwen3 : 8b stat", "status"],
+  ["status --model-url = http : //a : 80/v1 ", "run"],
   ["help comp", "completions"],
   ["memory for", "forget"],
   ["memory list --js", "--json"],

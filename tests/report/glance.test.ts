@@ -4,6 +4,7 @@ import { expect, test } from "vitest"
 import { openRepository } from "../../src/git/repository.ts"
 import { glance, summary } from "../../src/report/glance.ts"
 import { Lookout } from "../../src/report/lookout.ts"
+import { Follower } from "../../src/run/follow.ts"
 import { replay, toLine } from "../../src/run/journal.ts"
 import { Live } from "../../src/run/live.ts"
 import { makeProject } from "../support/project.ts"
@@ -116,7 +117,22 @@ test("the lookout reads only what is added, and tells each piece of news once", 
     ["2-new interrupted"],
   ])
 
+  run.record({ type: "ended", state: "interrupted", cause: "stopped" })
+  expect(look()).toEqual(["2-new interrupted"])
+
   run.record({ type: "abandoned", refs: [] })
   appendFileSync(old.path, "damaged\n")
   expect(look()).toEqual([])
+})
+
+test("a run is followed while it is handed to the background", async () => {
+  const project = makeProject({})
+  const run = writtenRun(project)
+  const follower = new Follower(await openRepository(project.dir), run.id)
+  run.release()
+  const heard = []
+  const followed = follower.follow(new AbortController().signal, ({ type }) => heard.push(type))
+  run.record({ type: "opened", flags: {} }, { type: "ended", state: "verified" })
+  await followed
+  expect(heard).toEqual(["opened", "ended"])
 })

@@ -107,6 +107,34 @@ test("a part has its contract and its own diff, and a failed task the check that
   expect(part).toMatch(/1\.a One.*interface one.*Says one.*\+made by the part/s)
 })
 
+test("no task shows another's check or diff, no hidden check hides another, and no landed work is missing", async () => {
+  const project = makeProject({})
+  const [dropped, work] = ["dropped.js", "work.js"].map((name) => project.put(name, "x\n") && project.commitAll())
+  const tree = project.git("rev-parse", "HEAD^{tree}")
+  const amended = approved(["Ahead", "Behind", "Whole"])
+  amended.plan.hiddenChecks = ["./one", "./two"]
+  for (const task of amended.plan.tasks) task.checks = [`check-${task.id}`]
+  const contract = { export: "one", imports: [], file: "part.js", wit: "", behaviour: "" }
+  const run = writtenRun(project)
+  run.record(approved(["Old"]), landed("1", dropped), { type: "revised", note: "Another way" }, amended)
+  run.record(begun("1", dropped), { type: "built", task: "1", candidate: { commit: work } }, begun("2", work))
+  run.record(["1", "2"].map((id) => evidence(id, work, { tree, command: `check-${id}` })))
+  run.record({ type: "split", task: "3", parts: [{ title: "One", contract }] }, begun("3.a", work))
+  run.record({ type: "delivered", task: "3.a", commit: work, proof: { checks: [], notes: [] } }, begun("final", work))
+  run.record(
+    ["./one", "./two"].map((command, n) => evidence(command, work, { tree, command, kind: "hidden", exit: 1 - n })),
+  )
+
+  const [, earlier, ahead, behind, , part, final] = (await pageOf(project, run)).source.split('<details class="task"')
+  expect([earlier, ahead, behind, part].map((card) => card.match(/check-\d|(dropped|work)\.js/g))).toEqual([
+    ["dropped.js"],
+    ["work.js", "check-1"],
+    ["check-2"],
+    null,
+  ])
+  expect(final).toMatch(/✗ Latest<\/b> hidden check 1.*✓ Latest<\/b> hidden check 2/s)
+})
+
 test("the graph has each dependency and each split, and no edge that another implies for the whole result", () => {
   const task = (id, after, parent) => ({ id, title: id, state: "pending", after, parent })
   const { source } = drawGraph([task("1", []), task("1.a", [], "1"), task("2", ["1"]), task("final", ["1", "2"])])

@@ -50,9 +50,10 @@ export async function diff(flags: Flags, name?: string): Status {
     if (work) warn(`Task ${id} did not land. Its unfinished work: git show ${shortHash(work)}`)
   if (head === base) warn(`Nothing has landed in run ${run}.`)
   const patch = flags.json || process.stdout.isTTY ? await patchBetween(git, base, head) : ""
-  // Git sends a file's bytes to the terminal as they are. A pipe needs them so, to get a patch that applies.
-  if (!flags.json && visible(patch) === patch)
-    return runInTerminal("git", ["-C", root, "diff", "--binary", base, head, "--"])
+  // A pipe needs a patch that applies, so the user's colours, prefixes and diff programs are for a terminal only.
+  const command = process.stdout.isTTY ? ["diff"] : ["diff-tree", "-p", "-M", "--binary"]
+  // Git sends a file's bytes on as they are.
+  if (!flags.json && visible(patch) === patch) return runInTerminal("git", ["-C", root, ...command, base, head, "--"])
   print(flags, { run, base, head, changes: await changedFiles(git, base, head), patch }, () => visible(patch))
   if (!flags.json) warn("This diff has control characters, which can hide or reorder code. They are shown as <U+...>.")
   return 0

@@ -21,7 +21,8 @@ export async function report(flags: Flags & { output?: string }, name?: string):
     print(flags, { run, state, cut, html: source }, () => source.trimEnd())
     return 0
   }
-  writeAtomically(file, source)
+  // A file that was private, as those of `mktemp` are, stays so.
+  writeAtomically(file, source, statSync(file, { throwIfNoEntry: false })?.mode)
   const url = pathToFileURL(file).href
   const left = [cut.files && plural(cut.files, "file"), cut.lines && plural(cut.lines, "line")].filter(Boolean)
   const remark = left.length > 0 ? `\nThe page marks where it has cut ${left.join(" and ")} of diffs and output.` : ""

@@ -22,7 +22,7 @@ export async function watch(flags: Flags, name?: string): Status {
   const follower = new Follower(repository, id)
   const { state, live } = follower
   const sayWhatWaits = (): void => live.asking && terminal.say(`${WAITS_FOR[live.asking]}, where the run was started.`)
-  if (state.state === "running" && follower.isOwned()) {
+  if (follower.poll(() => {}) && state.state === "running") {
     if (terminal.isLive) {
       terminal.say(`Watching run ${id}. Ctrl-C leaves it running.`)
       terminal.pin(() => board(follower))
@@ -42,7 +42,8 @@ export async function watch(flags: Flags, name?: string): Status {
     return 130
   }
   terminal.settle()
-  return printReport(flags, readRun(repository, id), repository.git)
+  const status = await printReport(flags, readRun(repository, id), repository.git)
+  return state.state === "applied" ? 0 : status
 }
 
 function board(follower: Follower): string[] {

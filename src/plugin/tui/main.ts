@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
 import type { Context, ToastVariant } from "@opencode/plugin/tui/context"
 import type { Definition } from "@opencode/plugin/tui/plugin"
 import { createSignal, onCleanup } from "solid-js"
@@ -43,11 +45,13 @@ const plugin: Definition = {
     ctx.ui.slot({ append: "session.composer.top", render: line })
     ctx.ui.slot({ prepend: "home.footer", render: line })
 
-    let place: { directory: string; lookout?: Lookout } | undefined
+    let place: { directory: string; isRoot: boolean; lookout?: Lookout } | undefined
     const look = async (): Promise<void> => {
       const directory = directoryOf(ctx)
-      if (place?.directory !== directory) {
-        const next: typeof place = { directory }
+      // In a new folder, `git init` comes after the TUI has opened.
+      const isRoot = existsSync(join(directory, ".git", "objects"))
+      if (place?.directory !== directory || place.isRoot !== isRoot) {
+        const next: typeof place = { directory, isRoot }
         place = next
         const repository = await findRepository(directory)
         next.lookout = repository && new Lookout(repository)
