@@ -1,6 +1,7 @@
+import { basename } from "node:path"
 import type { Git } from "../git/git.ts"
 import { type ChangedFile, changedFiles } from "../git/history.ts"
-import { redact, type Secrets } from "../guard/secrets.ts"
+import { isDotenv, redact, type Secrets } from "../guard/secrets.ts"
 import { plural, shortHash } from "../system/text.ts"
 import type { Allowance } from "./allowance.ts"
 import { type Html, html } from "./html.ts"
@@ -32,7 +33,7 @@ export async function drawDiff({ git, secrets, allowance }: DiffSources, from: s
   const patches = patchesIn(patch)
   const before = { ...allowance.cut }
   const blocks = shown.map((file, index) => {
-    const isSecret = secrets.files.includes(file.path)
+    const isSecret = secrets.files.includes(file.path) || isDotenv(basename(file.path))
     const text = isSecret ? "" : redact(patches[index] ?? "", secrets)
     return drawFile({ ...file, path: redact(file.path, secrets) }, text, isSecret, allowance)
   })

@@ -47,7 +47,9 @@ export async function pageFor(repository: Repository, id: string, secretFiles: s
   const seen = readRun(repository, id)
   const draft = seen.draft && (!seen.plan || seen.revision) ? seen.draft.text : undefined
   const declared = [seen.plan, draft ? discreetDraft(draft) : undefined].flatMap((plan) => plan?.secrets ?? [])
-  const secrets = await readSecrets(repository, [...secretFiles, ...declared])
+  const named = [...secretFiles, ...declared]
+  // A diff may hold a secret file that the checkout does not.
+  const secrets = { ...(await readSecrets(repository, named)), files: named }
   const entries = discreet(readEntries(repository, id), secrets)
   const state = Object.assign(replay(entries, journalPath(repository, id)), seen.cause === "killed" && KILLED)
   const report = await reportOn(state, git)

@@ -123,7 +123,7 @@ ${red && red !== "tests" && html`<p class="muted">It ${RED_WORDS[red]}.</p>`}`
  */
 async function latestRuns({ id, work }: TaskReport, state: RunState, git: Git): Promise<[label: string, Evidence][]> {
   const task = taskOf(state, id)
-  const own = new Set(withParts(state, task).flatMap((each) => ownChecks(state, each)))
+  const own = new Set((task.joined ? withParts(state, task) : [task]).flatMap((each) => ownChecks(state, each)))
   // A task that starts on this one's work runs its own check there. The whole result and a repair answer for all.
   const others = id === FINAL || task.fault ? [] : [...state.tasks.values()].flatMap((each) => ownChecks(state, each))
   const foreign = new Set(others).difference(own)

@@ -1,11 +1,11 @@
-import { cpSync, readFileSync } from "node:fs"
+import { cpSync, readFileSync, renameSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { chromium } from "playwright-core"
 import { expect, onTestFinished, test } from "vitest"
 import { opencodeBinary } from "../../src/hosts/opencode/binaries.ts"
 import { findProgram } from "../../src/system/programs.ts"
 import { approved, begun, CONTROL, HOSTILE, landed, titles, writtenRun } from "../report/journal.ts"
-import { addsIt, patiently, planFor, plannedProject } from "../support/loop.ts"
+import { patiently, planFor, plannedProject } from "../support/loop.ts"
 import { call, finish, scriptedModel, steps, together, turns, verdict, write } from "../support/model.ts"
 import { BLOG, FIXED_SLUG, makeProject, processesWith, ROOT } from "../support/project.ts"
 import { openProgram, openTerminal } from "../support/terminal.ts"
@@ -17,16 +17,12 @@ const SHELL_CODE = "$(touch owned) `touch owned`"
 
 test("the TUI and a second terminal show a run as it goes, and say when the user is needed", async () => {
   const project = makeProject({ "README.md": "Hello\n" })
-  const held = {}
-  held.promise = new Promise((resolve) => Object.assign(held, { resolve }))
+  const held = Promise.withResolvers()
   const model = await scriptedModel({
-    planner: turns(call("ask_user", { questions: ["Which files?"] }), write("IMPLEMENTATION_PLAN.md", planFor("ab"))),
-    builder: turns(
-      addsIt,
-      steps(
-        write("b", "x\n"),
-        held.promise.then(() => finish()),
-      ),
+    planner: turns(call("ask_user", { questions: ["Which files?"] }), write("IMPLEMENTATION_PLAN.md", planFor("a"))),
+    builder: steps(
+      write("a", "x\n"),
+      held.promise.then(() => finish()),
     ),
   })
   const tui = openTerminal(project, model.flags, STILL)
@@ -39,9 +35,9 @@ test("the TUI and a second terminal show a run as it goes, and say when the user
 
   const second = openTerminal(project, ["status", "--watch"])
   for (const terminal of [tui, second]) {
-    await terminal.shows("write b")
-    const screen = await terminal.shows("5 of 2,000 requests")
-    expect(screen).toMatch(/Task 2: building, attempt 1.*✓ 1 Add a.*▸ 2 Add b/s)
+    await terminal.shows("write a")
+    const screen = await terminal.shows("3 of 2,000 requests")
+    expect(screen).toMatch(/Task 1: building, attempt 1.*▸ 1 Add a/s)
   }
   held.resolve()
   await tui.shows("luff run 1 is verified")
@@ -60,10 +56,14 @@ test("the user's own OpenCode shows nothing without a run, and 100 tasks in any 
   }
   const config = { model: "own/big", update: "disable", providers: { own }, plugins: [plugin] }
   project.put(join(project.home, ".config/opencode/opencode.json"), config)
+  // The folder becomes a repository only once the TUI is open.
+  const [git, aside] = [join(project.dir, ".git"), join(project.root, "git")]
+  renameSync(git, aside)
   const tui = openProgram(project, [opencodeBinary(), "--standalone"], { ...STILL, OPENCODE_DISABLE_MODELS_FETCH: "1" })
   await tui.answer("Luff · big", "hi")
   expect(await tui.shows("Hello.")).not.toContain("luff run")
 
+  renameSync(aside, git)
   const run = writtenRun(project)
   const names = titles(100).with(49, `Safe${HOSTILE}`)
   run.record(
@@ -71,7 +71,7 @@ test("the user's own OpenCode shows nothing without a run, and 100 tasks in any 
     titles(49).map((name) => landed(name.slice(5), project.base)),
     begun("50"),
   )
-  expect(await tui.shows("49/100 done")).toMatch(/… \d+ verified.*▸ 50 Safe�+img.*… \d+ pending/s)
+  expect(await tui.shows("49/100 done")).toMatch(/… \d+ verified.*✓ 49 Step 49.*▸ 50 Safe�+img.*… \d+ pending/s)
   tui.resize(70, 20)
   await patiently(() => expect(tui.screen()).toMatch(/49\/100 done · \d+s · Task 50: building/))
   run.record({ type: "abandoned", refs: [] })
@@ -116,14 +116,17 @@ test("a failed run in the background: its notification, its text in a terminal, 
   expect([project.has("owned"), project.has("cloned")]).toEqual([false, false])
 
   const before = project.checkout()
-  const commands = [["status"], ["status", "--json"], ["evidence"], ["diff", "--json"], ["report", "--json"]]
+  const report = ["report", "--json", "--output", project.put("../private.html", "", 0o600)]
+  const commands = [["status", "--json"], ["evidence"], ["diff", "--json"], report]
   const printed = await Promise.all(commands.map((args) => project.luff(args)))
   expect([watched, ...printed].filter(({ stdout, stderr }) => CONTROL.test(stdout + stderr))).toEqual([])
   await openTerminal(project, ["diff"]).shows("+/* <U+001B>]0;owned<U+0007><U+001B>[2J<U+202E>")
+  project.git("config", "diff.external", "true")
   expect((await project.luff("diff")).stdout).toContain(HOSTILE)
+  project.git("config", "--unset", "diff.external")
 
   const { file, url } = printed.at(-1).json
-  expect(project.checkout()).toEqual(before)
+  expect([project.checkout(), statSync(file).mode & 0o777]).toEqual([before, 0o600])
   expect(readFileSync(file, "utf8").match(new RegExp(`unseen|${SECRET}|${CONTROL.source}`, "gu"))).toBeNull()
   const refused = await project.luff("report", "--output", "package.json")
   expect([refused.code, project.read("package.json")]).toEqual([2, BLOG["package.json"]])

@@ -62,7 +62,7 @@ test.each(Object.keys(SHELLS).filter((shell) => process.env.CI || findProgram(sh
     const file = project.put(join(project.home, PLACES[shell]), (await project.luff("completions", shell)).stdout)
     const terminal = openProgram(project, SHELLS[shell](file), { PATH: `${project.root}/bin:${project.env.PATH}` })
 
-    terminal.type("luff repo\t1\t--output=my\t")
-    await terminal.shows(String.raw`luff report 12-add-slugs-ab12 --output=my\ plan.md`)
+    terminal.type("luff --model a:b repo\t1\t--output=my\t")
+    await terminal.shows(String.raw`luff --model a:b report 12-add-slugs-ab12 --output=my\ plan.md`)
   },
 )

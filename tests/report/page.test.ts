@@ -11,7 +11,7 @@ import { printableJson, visible } from "../../src/system/text.ts"
 import { makeProject } from "../support/project.ts"
 import { approved, begun, CONTROL, HOSTILE, landed, titles, writtenRun } from "./journal.ts"
 
-const pageOf = async (project, run) => pageFor(await openRepository(project.dir), run.id, [])
+const pageOf = async (project, run) => pageFor(await openRepository(project.dir), run.id, ["a key"])
 const evidence = (id, commit, more = {}) => ({
   type: "evidence",
   evidence: { id, commit, kind: "check", command: "true", exit: 0, ms: 5, output: "", ...more },
@@ -38,10 +38,11 @@ test("huge diffs and logs are cut, the page says where, and every file keeps its
   project.put("b crlf.txt", "one\r\nhidden\rdiff --git a/x b/x\r\n")
   project.put("c long.txt", "line\n".repeat(50_000))
   project.put("d wide.txt", `${"w".repeat(100_000)}\n`)
-  project.put("e huge.txt", "huge\n".repeat(1_000_000))
-  project.put(".env", "NOT_A_KEY=short\n")
-  for (let index = 0; index < 100; index++) project.put(`many/${index}.txt`, `${"x".repeat(300)}\n`.repeat(100))
+  project.put("e huge.txt", "huge\n".repeat(250_000))
+  for (const file of [".env", "a key"]) project.put(file, "NOT_A_KEY=short\n")
+  for (let index = 0; index < 49; index++) project.put(`many/${index}.txt`, `${"x".repeat(300)}\n`.repeat(100))
   const commit = project.commitAll()
+  project.git("rm", ".env", "a key")
   const run = writtenRun(project)
   const output = Array.from({ length: 1000 }, (_, index) => `said ${index}`).join("\n")
   run.record(approved(["Add"]), begun("1", project.base), evidence("g", commit, { output }))
@@ -49,14 +50,14 @@ test("huge diffs and logs are cut, the page says where, and every file keeps its
 
   const { source, cut, state } = await pageOf(project, run)
   const blockOf = (name) => source.split('<details class="file"').find((block) => block.includes(`<code>${name}<`))
-  expect([state, cut.files, source.length < 400_000]).toEqual(["applied", 57, true])
+  expect([state, cut.files, source.length < 400_000]).toEqual(["applied", 7, true])
   expect(blockOf("a link")).toMatch(/-was a file.*\+target/s)
   expect(blockOf("b crlf.txt")).toContain("+one</div>")
   expect(blockOf("b crlf.txt")).toContain("+hidden&#60;U+000D&#62;diff --git")
   expect(blockOf("c long.txt")).toContain("49,501 more lines left out")
   expect(blockOf("d wide.txt")).toContain("[99,601 characters left out]")
   expect(blockOf("e huge.txt")).toContain("over 1 MB")
-  expect(source).toMatch(/56 more files left out.*800 earlier lines left out.*said 999/s)
+  expect(source).toMatch(/6 more files left out.*800 earlier lines left out.*said 999/s)
   expect(source).not.toContain("NOT_A_KEY")
 })
 
