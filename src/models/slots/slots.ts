@@ -28,54 +28,51 @@ export interface Slot {
 }
 
 /** Those who wait in this process, and so hear of a change at once. */
-const listeners = new Set<(line: Ticket[]) => void>()
+const listeners = new Set<() => void>()
 
 /** Waits in the line that all of the user's luff processes share. A ticket is void once its process has ended. */
 export async function takeSlot(wants: Capacity[], { signal, onWait, ...who }: SlotRequest): Promise<Slot> {
   signal.throwIfAborted()
   const ticket: Ticket = { id: randomUUID(), ...thisProcess(), ...who, wants }
   const isMine = ({ id }: Ticket): boolean => id === ticket.id
-  // It joins again if somebody has removed the file.
-  const enter = (): Promise<void> => changeLine((line) => (line.some(isMine) ? line : [...line, ticket]))
-  const release = (): Promise<void> =>
-    changeLine((line) => line.filter((each) => !isMine(each))).catch(() => void setTimeout(release, 1000).unref())
-  let leave = (): void => {}
+  const release = async (): Promise<void> => {
+    await changeLine((line) => line.filter((each) => !isMine(each))).catch(() => setTimeout(release, 1000).unref())
+  }
+  let news = Promise.withResolvers<void>()
+  const wake = (): void => news.resolve()
+  const poll = setInterval(wake, POLL_MS)
+  listeners.add(wake)
+  signal.addEventListener("abort", wake)
   try {
-    const server = await new Promise<string>((resolve, reject) => {
-      const listener = (line: Ticket[]): void => {
-        const holds = line.find(isMine)?.holds
-        const rival = rivalOf(ticket, line)
-        if (holds) resolve(holds)
-        else if (rival) {
-          onWait?.(`Waiting for the model at ${rival.holds}, which ${rival.owner} (process ${rival.pid}) is using.`)
-          onWait = undefined
-        }
+    // One look at a time: a look that came after the release would put the ticket back for ever.
+    for (;;) {
+      // It joins again if somebody has removed the file.
+      const line = await changeLine((line) => (line.some(isMine) ? line : [...line, ticket]))
+      signal.throwIfAborted()
+      const server = line.find(isMine)?.holds
+      if (server) return { server, release }
+      const rival = rivalOf(ticket, line)
+      if (rival) {
+        onWait?.(`Waiting for the model at ${rival.holds}, which ${rival.owner} (process ${rival.pid}) is using.`)
+        onWait = undefined
       }
-      let looking = enter().catch(reject)
-      const poll = setInterval(() => {
-        looking = looking.then(enter).catch(reject)
-      }, POLL_MS)
-      const abort = (): void => void looking.then(() => reject(signal.reason))
-      listeners.add(listener)
-      signal.addEventListener("abort", abort)
-      leave = () => {
-        clearInterval(poll)
-        listeners.delete(listener)
-        signal.removeEventListener("abort", abort)
-      }
-    }).finally(() => leave())
-    signal.throwIfAborted()
-    return { server, release }
+      await news.promise
+      news = Promise.withResolvers()
+    }
   } catch (error) {
     await release()
     throw error
+  } finally {
+    clearInterval(poll)
+    listeners.delete(wake)
+    signal.removeEventListener("abort", wake)
   }
 }
 
 /** Changes are made in the order asked for, also when another process has the lock. */
 const inOrder = createQueue()
 
-async function changeLine(change: (line: Ticket[]) => Ticket[]): Promise<void> {
+async function changeLine(change: (line: Ticket[]) => Ticket[]): Promise<Ticket[]> {
   // A home folder may be shared by machines, each with its own processes and its own localhost.
   const folder = xdgPath("state", "slots", hostname())
   const file = join(folder, LINE_FILE)
@@ -86,14 +83,14 @@ async function changeLine(change: (line: Ticket[]) => Ticket[]): Promise<void> {
     // No flush: a crash of the machine voids every ticket.
     writeFileSync(`${file}.tmp`, JSON.stringify(after))
     renameSync(`${file}.tmp`, file)
+    for (const listener of listeners) listener()
     return after
   }
-  const line = await inOrder(() => withLock(folder, rewrite)).catch((error: unknown) => {
+  return inOrder(() => withLock(folder, rewrite)).catch((error: unknown) => {
     throw new LuffError(
       `Cannot queue for the model (${messageOf(error)}). Make ${folder} writable, or set XDG_STATE_HOME.`,
     )
   })
-  for (const listener of listeners) listener(line)
 }
 
 function readLine(file: string): Ticket[] {

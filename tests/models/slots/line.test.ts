@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { writeFileSync } from "node:fs"
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { hostname } from "node:os"
 import { join } from "node:path"
 import { buildSync } from "esbuild"
 import * as fc from "fast-check"
@@ -80,6 +81,21 @@ test("in one process, slots go in order with no poll, and one that gives up leav
   await first.release()
   await Promise.all(rest)
   expect([order, onWait.mock.calls]).toEqual([[1, 2, 3], []])
+})
+
+test("one that gives up while another process has the line's lock leaves no ticket behind", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval"] })
+  const folder = join(process.env.XDG_STATE_HOME, "luff/slots", hostname())
+  const [lock, stop] = [join(folder, `lock.${process.pid}.other`), new AbortController()]
+  mkdirSync(folder, { recursive: true })
+  writeFileSync(lock, "")
+  const quitter = takeSlot(ONE, request({ signal: stop.signal }))
+  stop.abort(new Error("stopped"))
+  vi.advanceTimersByTime(3000)
+  rmSync(lock)
+  await expect(quitter).rejects.toThrow("stopped")
+  await new Promise(setImmediate)
+  expect(readFileSync(join(folder, "line.v1.json"), "utf8")).toBe("[]")
 })
 
 test("a holder is named once to whoever waits, and kill -9 frees its slot", async () => {
