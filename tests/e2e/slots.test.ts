@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises"
-import { expect, test, vi } from "vitest"
+import { afterEach, expect, onTestFinished, test, vi } from "vitest"
+import { settingsSchema } from "../../src/config/schema.ts"
+import { startRunHost } from "../../src/hosts/start.ts"
 import { serverOf } from "../../src/models/slots/line.ts"
 import { takeSlot } from "../../src/models/slots/slots.ts"
-import { call, finish, scriptedModel, steps, together, verdict, write } from "../support/model.ts"
+import { call, finish, scriptedModel, shell, steps, together, verdict, write } from "../support/model.ts"
 import { makeProject } from "../support/project.ts"
 
 /** Each turn of a builder takes two requests. */
@@ -10,6 +12,8 @@ const builder = async (request) => {
   await sleep(100)
   return steps(write(request.task.slice(4), "x\n"), finish())(request)
 }
+
+afterEach(() => void vi.unstubAllEnvs())
 
 const toldToWait = ({ child }) =>
   new Promise((told) => child.stderr.on("data", (text) => /Waiting for/.test(text) && told()))
@@ -19,20 +23,20 @@ function planOf(project, names) {
   return ["run", "--plan", project.put(`${project.root}/${names}.md`, tasks.join("")), "--away", "--json"]
 }
 
-test("two runs take turns on one server, however they spell it, and the one that waits is told why", async () => {
+test("the five tasks of two runs take turns on one server, however they spell it, and the one that waits is told why", async () => {
   const [project, other] = [makeProject(), makeProject()]
   let second
   const model = await scriptedModel({
     builder: async (request) => {
       if (!second) {
         const flags = model.flags.with(1, model.url.replace("127.0.0.1", "localhost"))
-        second = other.start([planOf(other, "c"), flags], { env: { HOME: project.home } })
+        second = other.start([planOf(other, "de"), flags], { env: { HOME: project.home } })
         await toldToWait(second)
       }
       return builder(request)
     },
   })
-  const first = await project.luff(planOf(project, "ab"), model.flags)
+  const first = await project.luff(planOf(project, "abc"), model.flags)
   const { json, stderr } = await second.done
   expect([first.json.state, json.state]).toEqual(["verified", "verified"])
   expect(stderr.match(/Waiting for the model at localhost:\d+, which run \S+ \(process \d+\) is using/g)).toHaveLength(
@@ -41,7 +45,7 @@ test("two runs take turns on one server, however they spell it, and the one that
   const next = model.requests.flatMap((request, index) =>
     request.role === "builder" && request.step === 0 ? [[request.task, model.requests[index + 1].task]] : [],
   )
-  expect(next.sort()).toEqual([..."abc"].map((name) => [`Add ${name}`, `Add ${name}`]))
+  expect(next.sort()).toEqual([..."abcde"].map((name) => [`Add ${name}`, `Add ${name}`]))
 })
 
 test("with several servers, each works at once and keeps its own conversations", async () => {
@@ -89,6 +93,19 @@ test("five subagents take turns, and luff ask waits its turn without timing out"
   expect(await ask.done).toMatchObject({ code: 0, stdout: "All done.\n" })
   const order = model.requests.map(({ prompt }) => prompt.at(-1)).slice(1, -1)
   expect(order.join("")).toMatch(/^(?:(\w)\1){5}$/)
+})
+
+test("a builder keeps its sandbox if OpenCode drops its directory during the wait for a slot", async ({ signal }) => {
+  const { dir: directory, env, put, root } = makeProject({})
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value)
+  const model = await scriptedModel({ builder: steps(shell("pwd"), finish()) })
+  const settings = settingsSchema.parse({ modelUrl: model.url, model: "scripted", context: 32768 })
+  const { host } = await startRunHost(settings, ["builder"], root, { signal })
+  onTestFinished(() => host.close())
+  const conversation = await host.open("builder", { directory, shell: put("../sh", "#!/bin/sh\necho confined", 0o755) })
+  await host.server.client.debug.location.evict({ location: { directory } })
+  await conversation.send("Go", { signal, observe() {} })
+  expect(model.requests.at(-1).results).toEqual([expect.stringMatching(/^confined/)])
 })
 
 test("doctor shows each role's model, and live, what the provider said of its cache", async () => {

@@ -67,7 +67,8 @@ export class OpenCodeHost implements Host {
     const { retry } = place
     let model = this.modelOf(role, retry)
     const location = { directory: place.directory }
-    await this.server.attach({ withheld: [], watched: true, ...place })
+    const attach = (): Promise<void> => this.server.attach({ withheld: [], watched: true, ...place })
+    await attach()
     if (agent !== role) await this.requireAgent(agent, place.directory)
     const permissions = [
       // Nobody sees a form here, so it would wait for ever.
@@ -106,6 +107,8 @@ export class OpenCodeHost implements Host {
       generate: async (prompt, signal) => (await client.session.generate({ sessionID, prompt }, { signal })).text,
       send: async (prompt, options) => {
         this.refuseTooLong(role, prompt, retry)
+        // OpenCode forgets an idle directory, and so its sandbox, after an hour. A wait for a slot can take that long.
+        await attach()
         return runTurn(client, session.id, prompt, options).catch((error: unknown) => {
           throw error instanceof ModelError
             ? new ModelError(`The model failed (${this.describe(role, retry)}): ${error.message}`, error.isRefusal)

@@ -8,13 +8,6 @@ import { killGroup } from "../../system/process.ts"
 import type { Workplace } from "../host.ts"
 import { LUFF_RPC, PROTOCOL_VERSION } from "./protocol.ts"
 
-// OpenCode's client needs this, and Node has it from version 22.
-Promise.withResolvers ??= <T>(): PromiseWithResolvers<T> => {
-  const parts: Partial<PromiseWithResolvers<T>> = {}
-  parts.promise = new Promise<T>((resolve, reject) => Object.assign(parts, { resolve, reject }))
-  return parts as PromiseWithResolvers<T>
-}
-
 export interface OpenCodeServer {
   binary: string
   url: string
