@@ -29,8 +29,6 @@ export const nodeInstall: Recogniser = async ({ words, folder }, files) => {
   if (!flags.every((flag) => HARMLESS_FLAG.test(flag)) || !isFileOf(files, own)) return undefined
 
   const workspace = await workspaceAround(folder, files)
-  // A member in a submodule is out of sight.
-  if (workspace && isFileOf(files, ".gitmodules")) return undefined
   const isMember = (path: string): boolean => posix.basename(path) === "package.json" && isUnder(path, workspace ?? "")
   const manifests: Manifest[] = []
   for (const path of workspace ? files.paths.filter(isMember) : [own]) manifests.push(await readManifest(path, files))
@@ -40,9 +38,17 @@ export const nodeInstall: Recogniser = async ({ words, folder }, files) => {
   )
   if ([...settings, ...manifests.map(({ text }) => text)].some((text) => COPIES_SOURCE.test(text))) return undefined
 
-  const inputs = [
+  const local = new Set([
     ...settings.flatMap((text) => localPaths(text, root)),
     ...manifests.flatMap(({ path, text }) => localPaths(text, posix.dirname(path))),
+  ])
+  // A local dependency may have its own, which pnpm copies too.
+  for (const each of local)
+    for (const path of localPaths(await textOf(files, pathFrom(each, "package.json")), each)) local.add(path)
+  // A member or a dependency in a submodule is out of sight, and so is what its scripts build.
+  if ((workspace || local.size > 0) && isFileOf(files, ".gitmodules")) return undefined
+  const inputs = [
+    ...local,
     // Whether a member's program is linked depends on that file.
     ...manifests.flatMap(({ path, programs }) => (path === own ? [] : programs)),
   ]

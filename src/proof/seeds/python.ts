@@ -34,19 +34,22 @@ export const pythonInstall: Recogniser = async ({ words, folder }, files) => {
   if (!PIP.test(command)) return undefined
 
   const wanted = await withListed(words.slice(words.indexOf("install") + 1), folder, files, new Set())
-  if (!wanted) return undefined
-  const pathOf = (word: string): string => pathFrom(folder, word.replace(/^(-\w|--[\w-]+=)?(file:)?|\[.*$/g, ""))
-  const isOwn = (word: string): boolean => /^(-e|--editable=)?(file:)?\./.test(word) && pathOf(word) === folder
-  const inputs = wanted
-    .filter((word) => !isOwn(word))
-    .map(pathOf)
-    .filter((path) => path !== folder)
+  // A requirements file may take a path from a variable.
+  if (!wanted || wanted.some((word) => /^(.*file:\/*|-\w|--[\w-]+=)?\$/.test(word))) return undefined
+  const pathOf = (word: string): string => pathFrom(folder, bare(word))
+  const isOwn = (word: string): boolean => bare(word).startsWith(".") && pathOf(word) === folder
+  const inputs = [...wanted.map(pathOf).filter((path) => path !== folder), ...dependencies]
   if (!wanted.some(isOwn)) return { inputs }
   const isEditable = wanted.every(
-    (word, at) => !isOwn(word) || word.startsWith("-") || /^(-e|--editable)$/.test(wanted[at - 1] ?? ""),
+    (word, at) => !isOwn(word) || /^(-e|--editable=)/.test(word) || /^(-e|--editable)$/.test(wanted[at - 1] ?? ""),
   )
   const isPointer = isEditable && isPlain(project) && !isFileOf(files, pathFrom(folder, "setup.py"))
-  return { inputs: [...inputs, ...dependencies], ownCode: isPointer ? changesLayout(folder, files) : "always" }
+  return { inputs, ownCode: isPointer ? changesLayout(folder, files) : "always" }
+}
+
+/** A requirement without its option, name, extras, fragment and marker. */
+function bare(word: string): string {
+  return word.replace(/^(-\w|--[\w-]+=)?([\w.,[\]-]*@)?(file:)?/, "").replace(/[[#;].*/, "")
 }
 
 /** A command's words, with those of the requirements files that it names. Undefined if one is not committed. */

@@ -112,8 +112,9 @@ test("without a sandbox, the project is not installed into the user's own Python
   await expect(refused).rejects.toThrow("python3 -m venv .venv")
 })
 
+const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2024"\n`
+
 test("Cargo compiles a dependency once and the project for each commit, and a check cannot spoil either", async () => {
-  const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`
   const library = makeProject({ "Cargo.toml": crate("answer"), "src/lib.rs": "pub const ANSWER: u8 = 42;\n" })
   const source = (word) => `pub const ${word}: u8 = answer::ANSWER;\ncompile_error!("${word}");\n`
   const project = makeProject({
@@ -126,12 +127,25 @@ test("Cargo compiles a dependency once and the project for each commit, and a ch
     const broken = commit({ "src/lib.rs": source("NEW") })
     const other = commit({ "notes.txt": "" })
     expect(await printed(base, build)).toBe("Compiling answer\nCompiling app\nFinished")
-    expect(await printed(other, 'for f in target/debug/deps/libanswer*.rlib; do echo spoilt | tee "$f"; done')).toBe(
-      "spoilt",
-    )
+    expect(
+      await printed(other, 'for f in target/debug/build/answer/*/out/libanswer*.rlib; do echo spoilt | tee "$f"; done'),
+    ).toBe("spoilt")
     expect(await printed(other, build)).toBe("Compiling app\nFinished")
     // Files that are older than the build look unchanged to Cargo.
     expect(await elsewhere(broken, `touch -d 2001-01-01 src/lib.rs; ${build}`)).toBe("Compiling app\nerror: NEW")
     expect(setUps()).toEqual(["cargo fetch"])
+  })
+})
+
+test("without a sandbox, a build folder that the user has moved is not shared between commits", async () => {
+  const project = makeProject({ "Cargo.toml": crate("app"), "src/lib.rs": "", "a.py": "print('old')" })
+  const shared = JSON.stringify(join(project.root, "shared"))
+  project.put("../cargo/config.toml", `[build]\ntarget-dir = ${shared}\nbuild-dir = ${shared}\n`)
+  Object.assign(project.env, { CARGO_HOME: join(project.root, "cargo"), PYTHONPYCACHEPREFIX: project.home })
+  // As if both commits had been checked out in one instant.
+  const build = "touch -d 2001-01-01 a.py src/lib.rs; python3 -m a; cargo check 2>&1 | grep -oE 'error: NEW|Finished'"
+  await proving(project, [], { sandbox: false }, async ({ base, printed, commit }) => {
+    const changed = commit({ "src/lib.rs": 'compile_error!("NEW");', "a.py": "print('new')" })
+    expect([await printed(base, build), await printed(changed, build)]).toEqual(["old\nFinished", "new\nerror: NEW"])
   })
 })

@@ -25,6 +25,7 @@ test.each([
   [["npm ci && echo 'a && b'"], ["npm ci"], ["echo 'a && b'"]],
   [[`${VENV} && . .venv/bin/activate && pip install 'a>=1'`], [VENV, ". .venv/bin/activate && pip install 'a>=1'"], []],
   [[VENV, "pip install -r untracked.txt"], [VENV], ["pip install -r untracked.txt"]],
+  [[VENV, "pip install 'a @ file://$ROOT/a'"], [VENV], ["pip install 'a @ file://$ROOT/a'"]],
 ])("set-up is divided after its installs: %j", async (setup, installs, rest) => {
   const found = await recipe(setup, NODE)
   expect([found.installs.map(({ command }) => command), found.rest]).toEqual([installs, rest])
@@ -42,6 +43,7 @@ test.each([
   ["npm ci", { "package.json": {}, "binding.gyp": "" }],
   ["yarn", { "package.json": { scripts: { postinstall: "tsc" } } }],
   ["npm ci", { "package.json": { workspaces: ["a"] }, "a/package.json": { scripts: { prepare: "tsc" } } }],
+  ["npm ci", { "package.json": { dependencies: { a: "file:sub" } }, ".gitmodules": "" }],
   ["pnpm i", { ...NODE, "pnpm-workspace.yaml": "injectWorkspacePackages: true" }],
 ])("nothing is kept of `%s` in %j", async (command, files) => {
   expect(await recipe([command], files)).toBeUndefined()
@@ -52,12 +54,15 @@ test("a copy serves only commits that change nothing that the installs read", as
     ["npm ci", VENV, "pip install -r deps/dev.txt"],
     {
       "package.json": { dependencies: { a: "file:vendor/a", b: "./vendor/b" } },
-      ...{ "deps/dev.txt": "-r base.txt # src\r\n", "deps/base.txt": "./tools[x]\n--find-links=wheels\n" },
+      ...{ "deps/dev.txt": "-r base.txt # src\r\n", "deps/base.txt": "./tools[x]\n--find-links=wheels\n-r more.txt" },
+      "deps/more.txt": './egg#egg=a\n./marked; python_version > "3"\nb@file:named\n',
+      "vendor/a/package.json": { dependencies: { inner: "file:../inner" } },
     },
     "sh dev-shell",
   )
   const read = ["web/.npmrc", "yarn.lock", "patches/a.patch", "vendor/a/a.js", "vendor/b/b.js", "vendor", "dev-shell"]
   const listed = ["deps/dev.txt", "deps/base.txt", "tools/a.py", "wheels/a.whl"]
+  listed.push("egg/a.py", "marked/a.py", "named/a.py", "vendor/inner/a.js")
   expect([...read, ...listed, "src/a.js", "README.md", "vendor/c.js"].filter(reads)).toEqual([...read, ...listed])
 })
 
@@ -68,6 +73,7 @@ test.each([
   ["pip install -e .", { ...PROJECT, "setup.py": "" }, "README.md", true],
   ["pip install -e .", { "pyproject.toml": '[project]\ndynamic = ["version"]' }, "README.md", true],
   ["pip install -r r.txt", { ...PROJECT, "r.txt": "." }, "README.md", true],
+  ["pip install -r r.txt", { ...PROJECT, "r.txt": "file:.#egg=a" }, "README.md", true],
   ["uv sync --frozen", PROJECT, "README.md", true],
 ])("`%s` in %j, after %s is added, runs again: %s", async (command, files, path, again) => {
   const found = await recipe([VENV, command], files)
