@@ -1,4 +1,5 @@
 import { shellQuote } from "../../system/text.ts"
+import { BUILD_FOLDER_VARIABLES } from "./build-folders.ts"
 
 // These patterns are matched against upper-case names, by awk too, so they keep to POSIX syntax.
 const CREDENTIAL_NAME =
@@ -11,7 +12,7 @@ const CREDENTIAL_VALUE = "://[^/@ ]*:[^/@ ]*@|https?://[^/@ ]+@|PRIVATE KEY-----
 const OUTSIDE =
   "^(XDG_[A-Z]+_HOME|XDG_RUNTIME_DIR|DBUS_.*|SSH_.*|GPG_.*|DOCKER_HOST|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|TMUX|" +
   "TMP|TEMP|GIT_CONFIG_(COUNT|KEY_.*|VALUE_.*|PARAMETERS|GLOBAL)|GOENV|GOPATH|GOBIN|GOTMPDIR|GOCACHEPROG|" +
-  "CARGO_(BUILD_)?TARGET_DIR)$"
+  `${BUILD_FOLDER_VARIABLES.join("|")})$`
 
 const PROXY = "^(HTTPS?|ALL|FTP)_PROXY$"
 

@@ -2,6 +2,7 @@ import { basename, dirname, join } from "node:path"
 import { readText, writeAtomically } from "../../system/files.ts"
 import { findProgram } from "../../system/programs.ts"
 import { shellQuote } from "../../system/text.ts"
+import { ownBuildFolders } from "./build-folders.ts"
 import { dropProgram, type EnvironmentRules } from "./environment.ts"
 import { arrange, type Mount, mountArguments } from "./mounts.ts"
 import { absoluteProgram, ISOLATION, KERNEL_FILES } from "./support.ts"
@@ -19,15 +20,14 @@ export interface Confinement {
   limits: string[]
 }
 
-/** In a folder that worktrees share, Cargo would take one's build for another's. The sandbox drops these too. */
-const OWN_TARGET = "unset CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR"
-
 /** Writes the program that runs commands. It is named after the real shell, because OpenCode picks a parser by that. */
 export function writeLauncher(folder: string, devShell: string | undefined, confinement?: Confinement): string {
   const shell = findProgram("bash") ?? "/bin/sh"
   const enter = `exec ${devShell ? `env ${devShell} ` : ""}${shellQuote(shell)} "$@"`
   const launcher = join(folder, basename(shell))
-  const text = ["#!/bin/sh", ...(confinement ? confine(enter, confinement) : [OWN_TARGET, enter]), ""].join("\n")
+  const text = ["#!/bin/sh", ...(confinement ? confine(enter, confinement) : [...ownBuildFolders(), enter]), ""].join(
+    "\n",
+  )
   // Each command asks for its launcher, and a write waits for the disk.
   if (readText(launcher) !== text) writeAtomically(launcher, text, 0o700)
   return launcher

@@ -15,6 +15,8 @@ const USER_FILES: [path: string, redact?: Redact][] = [
   [".npmrc"],
   [".yarnrc"],
   [".yarnrc.yml"],
+  [".config/pnpm/config.yaml"],
+  [".config/pnpm/auth.ini"],
   [".bunfig.toml"],
   [".pip/pip.conf"],
   [".config/pip/pip.conf"],
@@ -122,7 +124,7 @@ function redactLines(text: string): string {
 function redactToml(text: string): string {
   const keep = (name: string, value: unknown): unknown =>
     // A build folder that the user's projects share does not exist inside.
-    name === "target-dir" || looksSecret(name, typeof value === "string" ? value : "") ? undefined : value
+    /^(target|build)-dir$/.test(name) || looksSecret(name, typeof value === "string" ? value : "") ? undefined : value
   try {
     return stringify(JSON.parse(JSON.stringify(parse(text), keep)))
   } catch (error) {

@@ -111,13 +111,17 @@ test("set-up reads the registry settings, and work gets only what says how to bu
   const site = makeSite()
   const authority = site.put(join(site.root, "company/ca.pem"), "planted")
   site.put(join(site.home, ".npmrc"), `_authToken=planted\ncafile=${authority}\nother=\${COMPANY_TOKEN}\n`)
-  site.put(join(site.home, ".config/pip/pip.conf"), "planted")
+  for (const file of ["pip/pip.conf", "pnpm/config.yaml", "pnpm/auth.ini"])
+    site.put(join(site.home, ".config", file), "planted")
   site.put(join(site.home, ".config/go/env"), "GOFLAGS=-tags=x\nGOPROXY=https://me:planted@example.invalid\n")
   site.put(join(site.home, ".cargo/credentials.toml"), "planted")
-  site.put(join(site.home, ".cargo/config.toml"), '[build]\njobs = 1\n[registry]\ntoken = "planted"\n')
+  site.put(
+    join(site.home, ".cargo/config.toml"),
+    '[build]\njobs = 1\nbuild-dir = "/planted"\n[registry]\ntoken = "planted"\n',
+  )
   const { work, setup } = await site.open({ env: { CARGO_HOME: join(site.home, ".cargo"), COMPANY_TOKEN: "planted" } })
-  const read = `cat ~/.npmrc ~/.config/{pip/pip.conf,go/env} $CARGO_HOME/*.toml ${quote(authority)}; echo $COMPANY_TOKEN`
-  expect((await output(setup(read))).match(/planted/g)).toHaveLength(7)
+  const read = `cat ~/.npmrc ~/.config/{pip/pip.conf,pnpm/{config.yaml,auth.ini},go/env} $CARGO_HOME/*.toml ${quote(authority)}; echo $COMPANY_TOKEN`
+  expect((await output(setup(read))).match(/planted/g)).toHaveLength(10)
   const seen = await output(work(read))
   expect(seen).not.toContain("planted")
   expect(seen).toMatch(/GOFLAGS=-tags=x[\s\S]*jobs = 1/)
