@@ -1,7 +1,7 @@
 // What luff adds to a model that answers at once, beside stock OpenCode doing the same edit. Arms are interleaved.
 // Arguments choose cases: small, tasks, large, install. ROUNDS=1 is a quick look, and LUFF names another build's main.js.
 import { execFileSync } from "node:child_process"
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { opencodeBinary, ripgrepFolder } from "../../src/hosts/opencode/binaries.ts"
@@ -9,6 +9,7 @@ import { finish, serveModel, steps, together, write } from "../support/model.ts"
 import { BLOG, FIXED_SLUG, fixSlug, LUFF, makeProject, ONE_TASK } from "../support/project.ts"
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5)
+const ONE = "luff run, 1 task"
 const root = mkdtempSync(join(tmpdir(), "luff-bench-"))
 const model = await serveModel({
   builder: ({ task }) => (task.startsWith("Add ") ? together(write(task.slice(4), "x\n"), finish()) : fixSlug),
@@ -66,24 +67,27 @@ async function measure(name, title, prepare, arms) {
           requests: requests.length,
           "first request, bytes": JSON.stringify(requests.find(({ tools }) => tools.length > 0).body).length,
         })
-      if (json?.tasks && existsSync(probed)) Object.assign(rows[name], JSON.parse(readFileSync(probed, "utf8")))
-      if (json?.tasks)
+      if (json?.tasks) {
+        if (json.state !== "verified") throw new Error(`${name} ended ${json.state}`)
+        Object.assign(rows[name], { tasks: json.tasks.length }, JSON.parse(readFileSync(probed, "utf8")))
         rows[name]["checks, s"] =
           (await project.luff("evidence", "--json")).json.evidence.reduce((sum, { ms }) => sum + ms, 0) / 1000
+      }
       project.git("checkout", "-q", ".")
     }
   }
   console.log(title)
   const median = (times) => Number(times.sort((a, b) => a - b)[Math.floor(times.length / 2)].toFixed(2))
-  console.table(
-    Object.fromEntries(
-      Object.entries(rows).map(([name, { times, ...rest }]) => [name, { "median, s": median(times), ...rest }]),
-    ),
-  )
+  const table = Object.entries(rows).map(([name, { times, tasks, ...rest }]) => {
+    // Starting and ending a run cost the same however many tasks it has, so the run of one task is taken off.
+    const more = tasks > 1 && rows[ONE] && (median(times) - median(rows[ONE].times)) / (tasks - 1)
+    return [name, { "median, s": median(times), ...(more && { "each task, s": Number(more.toFixed(3)) }), ...rest }]
+  })
+  console.table(Object.fromEntries(table))
 }
 
 const oneTask = {
-  "luff run, one task": (project) => project.luff(ONE_TASK, model.flags),
+  "luff run --check": (project) => project.luff(ONE_TASK, model.flags),
   "opencode run, no proof": (project) =>
     project.startProgram([opencodeBinary(), "run", "--standalone", "Make slugs lower case"], { env: stockEnv }).done,
 }
@@ -104,12 +108,13 @@ await measure("small", "4 files", () => {}, {
   "node alone": (project) => project.startProgram([process.execPath, "-e", ""]).done,
 })
 await measure("tasks", "4 files, many tasks", () => {}, {
-  "luff run, 1 task": tasks(1),
+  [ONE]: tasks(1),
   "luff run, 10 tasks": tasks(10),
   "luff run, 100 tasks": tasks(100),
 })
 await measure("large", "50,000 files", (project) => putAll(project, filler("data", 50_000)), {
   ...oneTask,
+  [ONE]: tasks(1),
   "luff run, 10 tasks": tasks(10),
 })
 const withDependency = (project) => {
