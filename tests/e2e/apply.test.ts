@@ -1,22 +1,35 @@
 import { execFileSync } from "node:child_process"
+import { cpSync, mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { expect, test } from "vitest"
-import { finish, scriptedModel, together, write } from "../support/model.ts"
+import { beforeAll, expect, test } from "vitest"
+import { finish, scriptedModel, serveModel, together, write } from "../support/model.ts"
 import { BLOG, FIXED_SLUG, makeProject, ONE_TASK } from "../support/project.ts"
 
 const LINES = Array.from({ length: 12 }, (_, line) => `line ${line}\n`).join("")
 
-async function verifiedProject(options = {}) {
-  const project = makeProject({ ...BLOG, "notes.txt": LINES, ".gitignore": "*.log\n" }, options)
+/** One run is made, and each test gets a copy of its repository. */
+let first
+beforeAll(async () => {
+  const root = mkdtempSync(join(tmpdir(), "luff-test-"))
+  const project = makeProject({ ...BLOG, "notes.txt": LINES, ".gitignore": "*.log\n" }, { root })
   const changes = [
     write("src/slug.js", FIXED_SLUG),
     write("notes.txt", `${LINES}by luff\n`),
     write("docs/new.md", "new\n"),
   ]
-  const model = await scriptedModel({ builder: together(...changes, finish()) })
-  const { json } = await project.luff(ONE_TASK, model.flags)
+  const model = await serveModel({ builder: together(...changes, finish()) })
+  const { json } = await project.luff(ONE_TASK, model.flags).finally(model.close)
   expect(json.state).toBe("verified")
-  return { ...project, run: json }
+  first = { ...project, run: json }
+  return () => rmSync(root, { recursive: true })
+})
+
+function verifiedProject() {
+  const project = makeProject({}, { commit: false })
+  cpSync(first.dir, project.dir, { recursive: true })
+  project.git("update-index", "--refresh")
+  return { ...project, base: first.base, run: first.run }
 }
 
 async function expectRefusal(project, message, ...flags) {
@@ -28,7 +41,7 @@ async function expectRefusal(project, message, ...flags) {
 }
 
 test("apply keeps staged, unstaged, untracked and stashed work, also in a file that the run changed", async () => {
-  const project = await verifiedProject()
+  const project = verifiedProject()
   project.put("src/post.js", "// stashed\n")
   project.git("stash", "-q")
   project.put("notes.txt", `staged\n${LINES}`)
@@ -52,7 +65,7 @@ test("apply keeps staged, unstaged, untracked and stashed work, also in a file t
 })
 
 test("whatever stands in the way, apply changes nothing and says what to do", async () => {
-  const project = await verifiedProject()
+  const project = verifiedProject()
   project.put("notes.txt", `${LINES}by me\n`)
   await expectRefusal(project, /uncommitted edits to notes.txt.*Commit or stash/)
 
@@ -86,7 +99,7 @@ test("whatever stands in the way, apply changes nothing and says what to do", as
 })
 
 test("a branch that has moved gets the work rebased and checked again", async () => {
-  const project = await verifiedProject()
+  const project = verifiedProject()
   project.put("README.md", "mine\n")
   const moved = project.commitAll("Mine")
   const { json } = await project.luff("apply", "--json")
@@ -102,7 +115,7 @@ test("a branch that has moved gets the work rebased and checked again", async ()
 })
 
 test("apply honours commit hooks and signing", async () => {
-  const project = await verifiedProject()
+  const project = verifiedProject()
   const key = join(project.home, "key")
   execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key])
   const config = {
@@ -126,14 +139,14 @@ test("apply honours commit hooks and signing", async () => {
 })
 
 test("in a sparse checkout, a new file outside the cone does not look deleted", async () => {
-  const project = await verifiedProject()
+  const project = verifiedProject()
   project.git("sparse-checkout", "set", "src")
   expect((await project.luff("apply")).code).toBe(0)
   expect([project.checkout().status, project.read("src/slug.js")]).toEqual(["", FIXED_SLUG])
 })
 
 test("a run's branch that was changed after its proof is not applied", async () => {
-  const project = await verifiedProject()
+  const project = verifiedProject()
   project.git("branch", "-f", project.run.branch, project.base)
   expect(await project.luff("apply")).toMatchObject({
     code: 1,
@@ -142,7 +155,7 @@ test("a run's branch that was changed after its proof is not applied", async () 
 })
 
 test("abandon cleans up and leaves the work on a ref", async () => {
-  const project = await verifiedProject()
+  const project = verifiedProject()
   const { json } = await project.luff("abandon", "--json")
 
   expect(project.git("rev-parse", json.refs[0])).toBe(project.run.head)
@@ -155,7 +168,8 @@ test("a detached HEAD with no Git identity runs and applies", async () => {
   const project = makeProject(BLOG, { identity: false })
   project.git("switch", "-q", "--detach")
   const model = await scriptedModel({ builder: together(write("src/slug.js", FIXED_SLUG), finish()) })
-  await project.start([ONE_TASK, model.flags], { cwd: join(project.dir, "src") }).done
+  await project.start([ONE_TASK.with(3, "grep toLowerCase slug.js"), model.flags], { cwd: join(project.dir, "src") })
+    .done
   project.commitAll("Moved")
 
   expect((await project.luff("apply")).code).toBe(0)

@@ -1,11 +1,29 @@
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
-import { afterEach, expect, onTestFinished, test, vi } from "vitest"
+import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest"
 import { settingsSchema } from "../../src/config/schema.ts"
 import { startRunHost } from "../../src/hosts/start.ts"
 import { serverOf } from "../../src/models/slots/line.ts"
 import { takeSlot } from "../../src/models/slots/slots.ts"
-import { call, finish, scriptedModel, shell, steps, together, verdict, write } from "../support/model.ts"
-import { makeProject } from "../support/project.ts"
+import { call, finish, scriptedModel, serveModel, shell, steps, together, verdict, write } from "../support/model.ts"
+import { BLOG, makeProject, ONE_TASK } from "../support/project.ts"
+
+/** Its pauses add up to half a minute, so it runs beside the other tests. */
+let overloaded
+beforeAll(async () => {
+  const root = mkdtempSync(join(tmpdir(), "luff-test-"))
+  const model = await serveModel({ builder: { status: 503, message: "overloaded" } })
+  const run = makeProject(BLOG, { root }).start([ONE_TASK.with(3, "test -f a"), model.flags])
+  overloaded = { model, run }
+  return async () => {
+    run.child.kill()
+    await run.done
+    model.close()
+    rmSync(root, { recursive: true, force: true })
+  }
+})
 
 /** Each turn of a builder takes two requests. */
 const builder = async (request) => {
@@ -125,4 +143,9 @@ test("doctor shows each role's model, and live, what the provider said of its ca
     /ok +Live test: A tool was called .*, by small.*\nnote +Cache: The provider reported 0 of 100 prompt tokens/,
   )
   expect(new Set(model.requests.map(({ body }) => JSON.stringify([body.messages[0], body.tools]))).size).toBe(1)
+})
+
+test("a request that keeps failing is tried five times, and the run can be resumed", async () => {
+  const { json } = await overloaded.run.done
+  expect([json.state, json.resumable, overloaded.model.requests.length]).toEqual(["failed", true, 5])
 })
