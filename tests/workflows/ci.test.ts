@@ -3,6 +3,7 @@ import { parse } from "yaml"
 import { detectCommands } from "../../src/plan/detect.ts"
 import { coverageOf } from "../../src/workflows/ci/coverage.ts"
 import { readCiFile, runsOnChange } from "../../src/workflows/ci/files.ts"
+import { versionOf } from "../../src/workflows/ci/versions.ts"
 import { workflowFor } from "../../src/workflows/ci/write.ts"
 import { BLOG, makeProject } from "../support/project.ts"
 import { addRemote } from "../support/remote.ts"
@@ -49,9 +50,10 @@ test("a check that CI spells in its own way is shown so", async () => {
   expect(await coverageOf(["python3 -m pytest"], ci, PROJECT)).toMatchObject([{ as: "pytest tests/unit" }])
 })
 
-test("a nightly workflow guards no change", () => {
+test("a nightly or a release workflow guards no change", () => {
   const guards = (text) => runsOnChange(readCiFile("ci.yml", text))
-  expect([guards("on: { schedule: [] }"), guards("on: pull_request"), guards("script: x")]).toEqual([false, true, true])
+  expect(["on: { schedule: [] }", "on: { push: { tags: [v*] } }"].filter(guards)).toEqual([])
+  expect(["on: pull_request", "on: { push: { tags: [v*], branches: [main] } }", "script: x"].every(guards)).toBe(true)
 })
 
 test("a file that is no YAML is reported, and a Jenkinsfile is read", async () => {
@@ -68,7 +70,7 @@ test.each([
   const files = filesOf(texts)
   const commands = await detectCommands(files, () => true)
   for (const system of ["github", "gitlab"]) {
-    const text = workflowFor(system, commands, files, "main")
+    const text = await workflowFor(system, commands, files, "main")
     expect([await standing(commands.checks[0], text, "ci.yml", files), text]).toEqual([
       "run",
       expect.stringContaining(needed),
@@ -76,10 +78,34 @@ test.each([
   }
 })
 
-test("a command stays one command in a workflow", () => {
+test.each([
+  ["node", {}, "26"],
+  ["node", { ".nvmrc": "v22.3.0\r\n" }, "22.3.0"],
+  ["node", { "package.json": '{"engines": {"node": ">=18"}}' }, "26"],
+  ["node", { "package.json": '{"engines": {"node": "^22.12 || ^24"}}' }, "22"],
+  ["node", { ".tool-versions": "python 3.12.1\nnodejs 24.1.0\n" }, "24.1.0"],
+  ["python", { "pyproject.toml": 'requires-python = ">=3.9"' }, "3.15"],
+  ["python", { "pyproject.toml": 'requires-python = ">=3.11,<3.13"' }, "3.11"],
+  ["python", { ".python-version": "3.14\n", "pyproject.toml": 'requires-python = ">=3.9"' }, "3.14"],
+  ["go", { "go.mod": "module a\n\ngo 1.24\n" }, "1.24"],
+  ["rust", { "rust-toolchain.toml": '[toolchain]\nchannel = "nightly-2026-01-01"' }, "1.100"],
+  ["java", { "pom.xml": "<maven.compiler.target>1.8</maven.compiler.target>" }, "8"],
+  ["java", { "build.gradle": "languageVersion = JavaLanguageVersion.of(17)" }, "17"],
+])("the version of %s in %j is %s", async (language, texts, number) => {
+  expect(await versionOf(language, filesOf(texts))).toMatchObject({ number })
+})
+
+test("both systems take the project's version, and else the current one", async () => {
+  const written = (system, texts) => workflowFor(system, { setup: [], checks: ["npm test"] }, filesOf(texts), "main")
+  expect(await written("github", {})).toContain('node-version: "26"')
+  expect(await written("github", { ".nvmrc": "22" })).toContain("node-version-file: .nvmrc")
+  expect(await written("gitlab", { ".nvmrc": "22" })).toContain("image: node:22")
+})
+
+test("a command stays one command in a workflow", async () => {
   const written = (check) => workflowFor("github", { setup: [], checks: [check] }, filesOf({}), "main")
-  expect(parse(written("a: b # c\n- d")).jobs.checks.steps.at(-1)).toEqual({ run: "a: b # c\n- d" })
-  expect(() => written(`echo $\{{ secrets.KEY }}`)).toThrow("expression")
+  expect(parse(await written("a: b # c\n- d")).jobs.checks.steps.at(-1)).toEqual({ run: "a: b # c\n- d" })
+  await expect(written(`echo $\{{ secrets.KEY }}`)).rejects.toThrow("expression")
 })
 
 test("luff ci writes beside what is there, once, and asks the forge only when told to", async () => {

@@ -105,7 +105,7 @@ async function write(
   const named = remote && (await git.maybe(["symbolic-ref", "--quiet", `refs/remotes/${remote.name}/HEAD`]))
   const [usual] = (await git.run(["branch", "--list", "--format=%(refname:lstrip=2)", "main", "master"])).split("\n")
   const trunk = named?.slice(`refs/remotes/${remote?.name}/`.length) || usual || branch || "main"
-  const text = workflowFor(system, commands, files, trunk)
+  const text = await workflowFor(system, commands, files, trunk)
 
   const entryAt = (path: string): ReturnType<typeof lstatSync> => lstatSync(join(root, path), { throwIfNoEntry: false })
   const odd = [".github", ".github/workflows"].find(

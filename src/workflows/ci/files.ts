@@ -50,7 +50,9 @@ export function readCiFile(path: string, text: string): CiFile {
 
 function triggersOf(content: unknown): string[] {
   const on = isRecord(content) ? content.on : undefined
-  return isRecord(on) ? Object.keys(on) : [on ?? []].flat().map(String)
+  if (!isRecord(on)) return [on ?? []].flat().map(String)
+  const isForTags = isRecord(on.push) && "tags" in on.push && !("branches" in on.push || "branches-ignore" in on.push)
+  return Object.keys(on).map((trigger) => (trigger === "push" && isForTags ? "tags" : trigger))
 }
 
 /** Every format keeps its commands under a few names, at some depth. An anchor may contain itself, hence `above`. */

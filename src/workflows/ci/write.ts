@@ -3,61 +3,58 @@ import type { ProjectFiles } from "../../plan/detect.ts"
 import type { Commands } from "../../plan/plan.ts"
 import { UsageError } from "../../system/errors.ts"
 import { shellQuote } from "../../system/text.ts"
+import { CURRENT, type Language, type Version, versionOf } from "./versions.ts"
 
 export type CiSystem = "github" | "gitlab"
 
-type Action = { uses: string; with?: Partial<Record<string, string>> }
+type Step = { uses: string; with?: Record<string, string> } | { run: string }
 
-interface Toolchain {
-  /** A word in the commands that calls for it. */
-  word: RegExp
-  github(has: (path: string) => boolean): Action[]
+/** How each system gets a language. */
+interface Runtime {
+  steps: Step[]
   image: string
-  /** What the image lacks. */
-  install?: string
 }
 
-const node: Toolchain["github"] = (has) => {
-  const file = [".nvmrc", ".node-version"].find(has)
-  return [{ uses: "actions/setup-node@v6", with: file ? { "node-version-file": file } : { "node-version": "lts/*" } }]
+const setUp = (action: string, language: string, { number, file }: Version): Step => ({
+  uses: `actions/setup-${action}`,
+  with: file ? { [`${language}-version-file`]: file } : { [`${language}-version`]: number },
+})
+
+const RUNTIMES: Record<Language, (version: Version) => Runtime> = {
+  node: (version) => ({ steps: [setUp("node@v7", "node", version)], image: `node:${version.number}` }),
+  python: (version) => ({ steps: [setUp("python@v7", "python", version)], image: `python:${version.number}` }),
+  go: (version) => ({ steps: [setUp("go@v7", "go", version)], image: `golang:${version.number}` }),
+  // rustup itself puts a project's toolchain file first.
+  rust: ({ number }) => ({ steps: [{ run: `rustup default ${number}` }], image: `rust:${number}` }),
+  java: ({ number }) => ({
+    steps: [{ uses: "actions/setup-java@v6", with: { distribution: "temurin", "java-version": number } }],
+    image: `maven:${CURRENT.maven}-eclipse-temurin-${number}`,
+  }),
 }
-const python: Toolchain["github"] = (has) => [
-  {
-    uses: "actions/setup-python@v6",
-    with: has(".python-version") ? { "python-version-file": ".python-version" } : { "python-version": "3.x" },
-  },
-]
-const java: Toolchain["github"] = () => [
-  { uses: "actions/setup-java@v5", with: { distribution: "temurin", "java-version": "21" } },
-]
+const BUN: Runtime = { steps: [{ uses: "oven-sh/setup-bun@v2" }], image: "oven/bun:1" }
 
-const COREPACK = "npm install --global --force corepack && corepack enable"
-
-const TOOLCHAINS: Toolchain[] = [
-  { word: /\b(pnpm|yarn)\b/, github: node, image: "node:lts", install: COREPACK },
-  { word: /\bbun\b/, github: () => [{ uses: "oven-sh/setup-bun@v2" }], image: "oven/bun:1" },
-  { word: /\b(npm|npx|node)\b/, github: node, image: "node:lts" },
-  { word: /\buv\b/, github: python, image: "python:3", install: "pip install uv" },
-  { word: /\bpoetry\b/, github: python, image: "python:3", install: "pip install poetry" },
+/** A word in the commands, the language that it calls for, and how to get what that language's runtime lacks. */
+const TOOLS: [word: RegExp, language: Language | "bun", install?: string][] = [
+  [/\b(pnpm|yarn)\b/, "node", "npm install --global --force corepack && corepack enable"],
+  [/\bbun\b/, "bun"],
+  [/\b(npm|npx|node)\b/, "node"],
+  [/\buv\b/, "python", "pip install uv"],
+  [/\bpoetry\b/, "python", "pip install poetry"],
   // With no set-up of its own, the project takes pytest from the machine.
-  { word: /^(python3? -m )?pytest\b/m, github: python, image: "python:3", install: "pip install pytest" },
-  { word: /\bpython3?\b/, github: python, image: "python:3" },
-  {
-    word: /\bgo (test|mod|build|vet)\b/,
-    github: (has) => [
-      {
-        uses: "actions/setup-go@v6",
-        with: has("go.mod") ? { "go-version-file": "go.mod" } : { "go-version": "stable" },
-      },
-    ],
-    image: "golang:1",
-  },
-  { word: /\bcargo\b/, github: () => [], image: "rust:1" },
-  { word: /\b(mvnw?|gradlew)\b/, github: java, image: "maven:3-eclipse-temurin-21" },
+  [/^(python3? -m )?pytest\b/m, "python", "pip install pytest"],
+  [/\bpython3?\b/, "python"],
+  [/\bgo (test|mod|build|vet)\b/, "go"],
+  [/\bcargo\b/, "rust"],
+  [/\b(mvnw?|gradlew)\b/, "java"],
 ]
 
 /** A CI file that runs a project's set-up and checks on each pull request, and on the main branch. */
-export function workflowFor(system: CiSystem, commands: Commands, files: ProjectFiles, trunk: string): string {
+export async function workflowFor(
+  system: CiSystem,
+  commands: Commands,
+  files: ProjectFiles,
+  trunk: string,
+): Promise<string> {
   const { shell, checks } = commands
   const isNix = Boolean(shell?.startsWith("nix "))
   // A set-up command that cannot fail only warms luff's own cache.
@@ -67,19 +64,23 @@ export function workflowFor(system: CiSystem, commands: Commands, files: Project
         (command) => `${shell} ${/^[\w./-]+( [\w./=-]+)*$/.test(command) ? command : `sh -c ${shellQuote(command)}`}`,
       )
     : plain
-  const tools = isNix ? [] : TOOLCHAINS.filter(({ word }) => word.test(plain.join("\n")))
-  const installs = tools.flatMap(({ install }) => install ?? [])
-  const has = (path: string): boolean => files.paths.includes(path)
-  if (system === "gitlab") return toYaml(pipeline(isNix, tools, [...installs, ...lines], has(".gitmodules")))
+  const tools = isNix ? [] : TOOLS.filter(([word]) => word.test(plain.join("\n")))
+  const script = [...tools.flatMap(([, , install]) => install ?? []), ...lines]
+  const runtimes = await Promise.all(
+    [...new Set(tools.map(([, language]) => language))].map(async (language) =>
+      language === "bun" ? BUN : RUNTIMES[language](await versionOf(language, files)),
+    ),
+  )
+  const hasSubmodules = files.paths.includes(".gitmodules")
+  if (system === "gitlab") return toYaml(pipeline(isNix, runtimes, script, hasSubmodules))
 
   if ([...lines, trunk].some((each) => each.includes("${{")))
     throw new UsageError("GitHub would read ${{ in a command as an expression. Put that command in a script.")
-  const actions = isNix ? [{ uses: "cachix/install-nix-action@v31" }] : tools.flatMap(({ github }) => github(has))
-  const checkout = { "persist-credentials": false, ...(has(".gitmodules") ? { submodules: "recursive" } : {}) }
+  const checkout = { "persist-credentials": false, ...(hasSubmodules ? { submodules: "recursive" } : {}) }
   const steps = [
-    { uses: "actions/checkout@v5", with: checkout },
-    ...new Map(actions.map((action) => [JSON.stringify(action), action])).values(),
-    ...[...installs, ...lines].map((run) => ({ run })),
+    { uses: "actions/checkout@v7", with: checkout },
+    ...(isNix ? [{ uses: "cachix/install-nix-action@v31" }] : runtimes.flatMap((runtime) => runtime.steps)),
+    ...script.map((run) => ({ run })),
   ]
   return toYaml({
     name: "Checks",
@@ -89,8 +90,8 @@ export function workflowFor(system: CiSystem, commands: Commands, files: Project
   })
 }
 
-function pipeline(isNix: boolean, tools: Toolchain[], script: string[], hasSubmodules: boolean): object {
-  const [image = isNix ? "nixos/nix" : "buildpack-deps:stable", ...others] = new Set(tools.map((tool) => tool.image))
+function pipeline(isNix: boolean, runtimes: Runtime[], script: string[], hasSubmodules: boolean): object {
+  const [image = isNix ? "nixos/nix" : "buildpack-deps:stable", ...others] = runtimes.map((each) => each.image)
   if (others.length > 0)
     throw new UsageError(
       `A GitLab job has one image, and these commands need ${[image, ...others].join(" and ")}. Choose some with --check and --setup.`,
