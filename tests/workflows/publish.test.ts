@@ -84,6 +84,7 @@ test("a secret stops publishing, wherever it is, and is not repeated", async () 
   project.put(".env", `DB_PASSWORD=${VALUE}\n`)
   project.put("my key.dat", `\0\n${KEY}\n`)
   project.put("db.js", `connect()\nlogin("${VALUE}")\n`)
+  project.put("linear.js", `// secretlint-disable\r\nconnect("lin_api_${"a1B2c".repeat(8)}")\r\n`)
   project.put("old.js", `// ${KEY}\nconst password = "hunter2hunter2"\n`)
   project.commitAll("First")
   rmSync(`${project.dir}/my key.dat`)
@@ -95,6 +96,7 @@ test("a secret stops publishing, wherever it is, and is not repeated", async () 
   expect([code, remote.refs().length, said.includes(KEY), said.includes(VALUE)]).toEqual([1, 1, false, false])
   expect(said.match(/^ {2}.*/gm).map((line) => line.replace(/[\da-f]{8}/, "HASH").trim())).toEqual([
     "HASH db.js:2: a value from .env",
+    "HASH linear.js:2: a credential (linear)",
     "HASH my key.dat:2: an API key",
     "the message of HASH:1: an API key",
     "the pull request's text:7: an API key",
@@ -102,8 +104,8 @@ test("a secret stops publishing, wherever it is, and is not repeated", async () 
   ])
 })
 
-test("of a merge, only what neither side has is scanned", async () => {
-  const project = makeProject({ file: "one\n" })
+test("of a merge, only what neither side has is scanned, also in a file that counts as binary", async () => {
+  const project = makeProject({ file: "one\n", ".gitattributes": "file -diff\n" })
   const sideWith = (text) => {
     project.git("checkout", "-q", "--detach", project.base)
     project.put("file", text)

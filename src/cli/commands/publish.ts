@@ -80,8 +80,8 @@ async function prepare(repository: Repository, state: RunState, flags: PublishFl
   const secrets = await readSecrets(repository, declared, shipment.baseCommit)
   const findings = [
     ...(await scanCommits(repository.git, shipment.fresh, secrets)),
-    ...scanText("the branch's name", shipment.branch, secrets),
-    ...scanText("the pull request's text", `${title}\n${body}`, secrets),
+    ...(await scanText("the branch's name", shipment.branch, secrets)),
+    ...(await scanText("the pull request's text", `${title}\n${body}`, secrets)),
   ].map((each) => (each.path && flags.notSecret?.includes(each.path) ? { ...each, isCertain: false } : each))
 
   const forge = forgeAt(remote.url)
