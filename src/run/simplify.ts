@@ -2,10 +2,11 @@ import { posix, relative, resolve } from "node:path"
 import type { Settings } from "../config/schema.ts"
 import { changedFiles } from "../git/history.ts"
 import { currentBranch, headCommit, type Repository } from "../git/repository.ts"
+import { readSecrets } from "../guard/secrets.ts"
 import { renderPlan } from "../plan/render.ts"
 import { LuffError, UsageError } from "../system/errors.ts"
 import { simplifyPlan } from "../workflows/simplify/plan.ts"
-import { changedCode, namedCode, type Scope } from "../workflows/simplify/scope.ts"
+import { changedCode, namedCode, refuseSecrets, type Scope } from "../workflows/simplify/scope.ts"
 import { commandsFor, type Order, refuseBadWords, startRun } from "./start.ts"
 import { listRuns, type Run, readRun } from "./store.ts"
 import { commitNamed, TRUNKS, workingTree } from "./verify.ts"
@@ -31,6 +32,7 @@ export async function startSimplification(
   const now = await workingTree(repository, head, settings)
   const scope = await scopeOf(repository, order, head, now)
   if (!scope) return undefined
+  await refuseSecrets(git, now, scope, await readSecrets(repository, settings.secrets))
 
   const paths = scope.files.map(({ path }) => path)
   const uncommitted = (await changedFiles(git, head, now)).some(({ path }) => paths.includes(path))

@@ -31,7 +31,7 @@ export function bindOverhaul(plan: Plan, file?: string): Bound {
 
   const keeping = (task: Task, earlier: Task, own: string[]): Task => ({
     ...task,
-    kind: task.kind === "change" ? "refactor" : task.kind,
+    kind: task.kind === "docs" || task.kind === "tests" ? task.kind : "refactor",
     after: union([earlier.id], task.after),
     checks: union(checks, own),
     uncheckable: false,

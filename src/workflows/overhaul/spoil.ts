@@ -11,10 +11,13 @@ export interface Spoiled {
 }
 
 /** A result that is empty already would stay much as it is. */
-const RESULT = String.raw`(?![ \t]*(?:(?:null|undefined|false|None|False|0)\b|[;}#\r\n]|//|$))`
+const RESULT = String.raw`(?![ \t]*(?:(?:null|undefined|false|None|False|0)\b|[;}#*\r\n]|//|$))`
+const IN_SCRIPT = new RegExp(String.raw`(?<=(?:^|[;{})]|\belse)[ \t]*)return ${RESULT}`, "gm")
+/** Any expression may end a conditional. After `&&`, a `??` or a lambda would not parse, and then every test fails. */
 const RETURNS: [files: RegExp, site: RegExp, spoiled: string][] = [
-  [/\.[cm]?[jt]sx?$/, new RegExp(String.raw`(?<=(?:^|[;{})]|\belse)[ \t]*)return ${RESULT}`, "gm"), "return null && "],
-  [/\.py$/, new RegExp(String.raw`(?<=(?:^|:)[ \t]*)return ${RESULT}`, "gm"), "return None and "],
+  [/\.[cm]?jsx?$/, IN_SCRIPT, "return true ? null : "],
+  [/\.[cm]?tsx?$/, IN_SCRIPT, "return true ? (null as never) : "],
+  [/\.py$/, new RegExp(String.raw`(?<=(?:^|:)[ \t]*)return ${RESULT}`, "gm"), "return None if True else "],
 ]
 
 /** Code that still loads, and whose functions give back nothing. Only a test that looks at results notices that. */

@@ -1,5 +1,6 @@
 import type { Git } from "../../git/git.ts"
 import { changedFiles, filesAt } from "../../git/history.ts"
+import { redact, type Secrets } from "../../guard/secrets.ts"
 import { isOwned } from "../../plan/owns.ts"
 import { UsageError } from "../../system/errors.ts"
 import { isProductCode, judgesCode } from "../code.ts"
@@ -44,6 +45,19 @@ export async function namedCode(git: Git, commit: string, patterns: string[]): P
   const unique = [...new Set(found)].sort()
   refuseTooMany(unique)
   return { name: "the named code", files: unique.map((path) => ({ path, lines: [] })) }
+}
+
+/** luff takes a secret value out of each file that a builder changes, and applying would then lose the user's own. */
+export async function refuseSecrets(git: Git, commit: string, { files }: Scope, secrets: Secrets): Promise<void> {
+  if (secrets.values.length === 0) return
+  const { read } = await filesAt(git, commit)
+  for (const { path } of files) {
+    const text = await read(path)
+    if (redact(text, secrets) !== text)
+      throw new UsageError(
+        `${path} holds a value from ${secrets.files.join(" or ") || "luff's own keys"}, which no model may see or copy. Read the value at run time, commit it if it is no secret, or name other files: luff simplify PATH`,
+      )
+  }
 }
 
 /** The lines that a patch of one file adds, as in "3-8". None for a new file. */
