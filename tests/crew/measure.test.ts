@@ -2,11 +2,12 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as fc from "fast-check"
 import { expect, test } from "vitest"
-import { accountOf } from "../../src/crew/measure/describe.ts"
 import { awaitQuiet } from "../../src/crew/measure/load.ts"
 import { measure } from "../../src/crew/measure/measure.ts"
+import { Optimization } from "../../src/crew/measure/optimization.ts"
 import { compare, signedRankTest, spreadOf } from "../../src/crew/measure/statistics.ts"
-import { scratchFolder } from "../support/project.ts"
+import { openRepository } from "../../src/git/repository.ts"
+import { makeProject, scratchFolder } from "../support/project.ts"
 
 const LIMITS = { timeoutMs: 30_000, load: 100, signal: new AbortController().signal }
 
@@ -67,7 +68,20 @@ test("each round runs every command once, in varying order, and a failure measur
   )
 })
 
-test("a model's claims of speed are not passed on", () => {
-  const words = "It uses a Map. That is 10x better!\n- 40% less time\n- Much faster.\nDown to 3 ms. See a.js."
-  expect(accountOf("optimizer", words).split("\n").slice(1).join("").trim()).toBe("It uses a Map.  See a.js.")
+test("no speed-up is shown for a broken command, a benchmark that does less, or files that were not measured", async () => {
+  const project = makeProject({ "job.sh": "true\n", "bench.sh": "sh job.sh; echo all\n" })
+  const optimization = await Optimization.begin(await openRepository(project.dir), [])
+  const trial = () => optimization.measure({ command: "sh -e bench.sh" }, project.dir, LIMITS)
+  const report = async () => (await optimization.report("")).text
+  project.put("bench.sh", "sh job.sh\n")
+  expect(await report()).toContain("benchmarks aside")
+  project.put("job.sh", "false\n")
+  await expect(trial()).rejects.toThrow("exited with 1")
+  expect(await report()).toContain("a command that worked now fails")
+  project.put("job.sh", ":\n")
+  await trial()
+  // Both ran the new benchmark, whose empty output shows nothing.
+  expect((await optimization.report("")).data.measurements[0].results[1]).toHaveProperty("sameOutput", undefined)
+  project.put("job.sh", "\n")
+  expect(await report()).toContain("were not measured as they now are")
 })

@@ -1,9 +1,6 @@
 import { indent } from "../../system/text.ts"
 import type { Measurement, Timed } from "./measure.ts"
 
-const SPEED_CLAIM =
-  /\b(faster|fastest|quicker|slower|slowest|speed(s|ed)?[ -]?ups?|sped|twice|halved)\b|\d\s*(%|x\b|×|[mµun]?s\b|sec|milli|micro|min|times\b|percent|-?fold)/i
-
 export function describeMeasurement({ load, results }: Measurement): string {
   const time = (ms: number): string => (ms < 1000 ? `${ms.toFixed(1)} ms` : `${(ms / 1000).toFixed(2)} s`)
   const rows = results.map(
@@ -21,17 +18,7 @@ function verdictOn({ comparison, sameOutput }: Timed): string {
   return `: ${told} (${chance})${sameOutput === false ? ", and its output differs" : ""}`
 }
 
-/** A model's account, less each sentence that gives a time or says what is faster. Those come from the tool alone. */
-export function accountOf(agent: string, words: string): string {
-  const lines = words.split("\n").map((line) =>
-    line
-      .split(/(?<=[.!?])\s+/)
-      .filter((sentence) => !SPEED_CLAIM.test(sentence))
-      .join(" "),
-  )
-  const kept = lines
-    .join("\n")
-    .replace(/\n{3,}/g, "\n\n")
-    .trim()
-  return kept && `The ${agent}'s own account, which measures nothing:\n${indent(kept)}`
+/** Only for a model that has left nothing to measure. Beside a measurement, its claims could pass for luff's. */
+export function accountOf(words: string): string {
+  return words.trim() && `The model's words, unchecked:\n${indent(words.trim())}`
 }

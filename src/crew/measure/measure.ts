@@ -31,7 +31,7 @@ export interface Timed extends Spread {
   times: number[]
   /** Against the first subject. */
   comparison?: Comparison
-  /** Whether it prints what the first subject prints. Undefined where that one's output varies. */
+  /** Whether it prints what the first subject prints. Undefined where that one prints nothing, or its output varies. */
   sameOutput?: boolean
 }
 
@@ -53,8 +53,9 @@ export async function measure(subjects: Subject[], limits: Limits): Promise<Meas
         ...limits,
         timeoutMs: start + limits.timeoutMs - performance.now(),
       })
-      if (round >= 0) times.push(ms)
-      if (round >= 0) outputs.add(output.replaceAll(subject.cwd, "."))
+      if (round < 0) continue
+      times.push(ms)
+      outputs.add(output.replaceAll(subject.cwd, "."))
     }
     // The first round may have compiled the program. The second tells what a round costs.
     const needed = (performance.now() - began) * LEAST_ROUNDS
@@ -64,11 +65,18 @@ export async function measure(subjects: Subject[], limits: Limits): Promise<Meas
   const results = logs.map(({ subject: { label }, times, outputs }, index): Timed => {
     const first = index > 0 ? logs[0] : undefined
     const comparison = first && compare(first.times, times, logs.length - 1)
-    const sameOutput = first?.outputs.size === 1 ? [...outputs].every((each) => first.outputs.has(each)) : undefined
-    return { label, ...spreadOf(times), comparison, sameOutput, times }
+    return { label, ...spreadOf(times), comparison, sameOutput: first && isSame(first.outputs, outputs), times }
   })
   return { load, results }
 }
+
+function isSame(first: Set<string>, other: Set<string>): boolean | undefined {
+  if (first.size > 1) return undefined
+  if (!other.isSubsetOf(first)) return false
+  return [...first].join().trim() ? true : undefined
+}
+
+export class CommandFailed extends Error {}
 
 const TOO_SLOW = 'Measure a smaller input, or raise the setting "commandTimeout".'
 
@@ -82,7 +90,8 @@ export async function runOnce(
   const start = performance.now()
   const { exit, timedOut, output } = await supervise(argv, { ...place, timeoutMs: Math.max(1, timeoutMs), signal })
   if (timedOut) throw new Error(`Nothing was measured: the time ran out in "${label}". ${TOO_SLOW}`)
-  if (exit !== 0) throw new Error(`Nothing was measured: "${label}" exited with ${exit}.\n${clip(output, 1500)}`.trim())
+  if (exit !== 0)
+    throw new CommandFailed(`Nothing was measured: "${label}" exited with ${exit}.\n${clip(output, 1500)}`.trim())
   return { ms: performance.now() - start, output }
 }
 

@@ -1,13 +1,17 @@
 import { join, relative } from "node:path"
 import { snapshotCheckout } from "../../git/checkout.ts"
-import { addedPaths, changedFiles } from "../../git/history.ts"
+import { addedPaths, changedPaths, patchBetween } from "../../git/history.ts"
 import { headCommit, type Repository } from "../../git/repository.ts"
 import { inTemporaryFolder } from "../../system/temporary.ts"
-import { listSome, shortHash } from "../../system/text.ts"
+import { clip, listSome, shortHash } from "../../system/text.ts"
 import type { Outcome } from "../protocol.ts"
 import { makeCopies } from "./copies.ts"
 import { accountOf, describeMeasurement } from "./describe.ts"
-import { type Limits, type Measurement, measure, runOnce } from "./measure.ts"
+import { CommandFailed, type Limits, type Measurement, measure, runOnce } from "./measure.ts"
+
+const MAX_PATCH_CHARS = 3000
+/** Both copies get it as it now is, so that one which does less gains nothing. */
+const BENCHMARK = /(^|[/_.-])bench(es|marks?)?([/_.-]|$)/i
 
 export interface Trial {
   command: string
@@ -18,6 +22,8 @@ export interface Trial {
 /** The checkout as it was when an optimizer began, and what has been measured against that. */
 export class Optimization {
   private readonly trials: (Trial & { tree: string; measurement: Measurement })[] = []
+  /** The trees on which a command failed that works on the old code. */
+  private readonly broken = new Set<string>()
 
   private constructor(
     private readonly repository: Repository,
@@ -36,16 +42,25 @@ export class Optimization {
     const known = this.trials.find((each) => each.tree === tree && each.command === command && each.build === build)
     // Measuring until chance gives the wanted answer would prove nothing.
     if (known) return `Nothing has changed, so the result stands.\n${describeMeasurement(known.measurement)}`
+    const code = altered.filter((path) => !BENCHMARK.test(path))
     const measurement = await inTemporaryFolder("measure", async (folder) => {
-      const copies = await makeCopies(this.repository, this.base, altered, folder)
+      const copies = await makeCopies(this.repository, this.base, code, folder)
       const within = relative(this.repository.root, directory)
-      const labels = altered.length > 0 ? (["before", "after"] as const) : (["before"] as const)
+      const labels = code.length > 0 ? (["before", "after"] as const) : (["before"] as const)
       const subjects = labels.map((label) => ({
         label: `${label}: ${command}`,
         command,
         cwd: join(copies[label], within),
       }))
-      if (build) for (const { cwd } of subjects) await runOnce({ label: build, command: build, cwd }, limits)
+      for (const [index, subject] of subjects.entries()) {
+        try {
+          if (build) await runOnce({ ...subject, label: build, command: build }, limits)
+          await runOnce(subject, limits)
+        } catch (error) {
+          if (index > 0 && error instanceof CommandFailed) this.broken.add(tree)
+          throw error
+        }
+      }
       return measure(subjects, limits)
     })
     this.trials.push({ command, build, tree, measurement })
@@ -59,7 +74,8 @@ export class Optimization {
     const afters = measurements.flatMap(({ results }) => results.slice(1))
     const verdicts = afters.map(({ comparison }) => comparison?.verdict)
     const faults: [boolean, string][] = [
-      [altered.length === 0, "no existing file was changed"],
+      [altered.every((path) => BENCHMARK.test(path)), "no existing file was changed, benchmarks aside"],
+      [this.broken.has(tree), "a command that worked now fails"],
       [afters.length === 0, "the files were not measured as they now are"],
       [afters.some(({ sameOutput }) => sameOutput === false), "the program now prints something else"],
       [verdicts.includes("slower"), "a command became slower"],
@@ -72,12 +88,13 @@ export class Optimization {
       added.length > 0 && `Added: ${listSome(added, 20)}`,
       altered.length > 0 && `To take a change back: git restore --source=${shortHash(this.base)} FILE`,
     ]
+    const patch = await patchBetween(this.repository.git, this.base, tree)
     const parts = [
       fault ? `No speed-up is shown: ${fault}.` : "A speed-up is shown.",
       ...measurements.map(describeMeasurement),
-      isUnchecked && "The command's output varies, so luff could not compare it. Run your tests.",
+      isUnchecked && "The command prints nothing, or its output varies, so luff could not compare it. Run your tests.",
       files.filter(Boolean).join("\n"),
-      accountOf("optimizer", words),
+      altered.length > 0 ? clip(patch.trimEnd(), MAX_PATCH_CHARS) : accountOf(words),
     ]
     const data = { faster: !fault, measurements, changed: altered, added }
     return { text: parts.filter(Boolean).join("\n\n"), exit: fault ? 1 : 0, data }
@@ -86,7 +103,7 @@ export class Optimization {
   private async now(): Promise<{ tree: string; altered: string[]; added: string[] }> {
     const { git } = this.repository
     const tree = await snapshotCheckout(this.repository, this.secretFiles)
-    const [changed, added] = await Promise.all([changedFiles(git, this.base, tree), addedPaths(git, this.base, tree)])
-    return { tree, added, altered: changed.map(({ path }) => path).filter((path) => !added.includes(path)) }
+    const [changed, added] = await Promise.all([changedPaths(git, this.base, tree), addedPaths(git, this.base, tree)])
+    return { tree, added, altered: changed.filter((path) => !added.includes(path)) }
   }
 }

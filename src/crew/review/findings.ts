@@ -9,6 +9,8 @@ const MAX_FILE_BYTES = 8 * 1024 * 1024
 const MIN_OUTPUT_CHARS = 6
 const PLACE = /(?<![\w/.:@-])(\/?(?:[\w.@-]+\/)*[\w.-]+\.[a-z]\w{0,7})(?::|,? line )(\d+)/gi
 const HOST = /^[^/]+\.(com|org|net|io|dev|local|lan|internal|test|example)$/i
+const SHOWS =
+  /^\s*(cat|head|tail|sed|awk|nl|[ef]?grep|rg|ls|find|tree|wc|sort|uniq|cut|tr|diff|jq|git|cd|pwd|echo|printf|true)(\s|$)/
 
 export const findingInput = z.object({
   problem: z.string().trim().min(1),
@@ -104,7 +106,13 @@ function proofOf({ output = "" }: Claim, ran: Ran[], lines: string[] = []): Pick
     ran.slice(0, ran.indexOf(each) + 1).every(({ command }) => !squeezed(command).includes(words)),
   )
   if (!printer) return { doubt: "the output that it quotes was written by the model itself" }
+  if (onlyShows(printer.command)) return { doubt: "its command only shows files, and tries nothing" }
   return { evidence: { command: printer.command, output: output.trim() } }
+}
+
+function onlyShows(command: string): boolean {
+  const parts = command.replace(/"(?:\\.|[^"\\])*"|'[^']*'|\\.|\d?>&\d/gs, "").split(/[;&|\n]/)
+  return parts.every((part) => !part.trim() || SHOWS.test(part))
 }
 
 function squeezed(text: string): string {

@@ -51,8 +51,8 @@ export const benchmarker: Specialist<Benchmarks> = {
   start: () => ({ measurements: [] }),
   // Every measurement is shown, so that none can be picked.
   report({ measurements, failure = "Nothing was measured." }, words) {
-    const shown = measurements.length > 0 ? measurements.map(describeMeasurement) : [failure]
-    const text = [...shown, accountOf("benchmarker", words)].filter(Boolean).join("\n\n")
+    const shown = measurements.length > 0 ? measurements.map(describeMeasurement) : [failure, accountOf(words)]
+    const text = shown.filter(Boolean).join("\n\n")
     return { text, exit: measurements.length > 0 ? 0 : 1, data: { measurements } }
   },
 }
