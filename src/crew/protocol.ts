@@ -24,7 +24,7 @@ const anyObject = { type: "object" } as const
 const method = { input: anyObject, output: anyObject }
 
 /**
- * `describe` takes `{ name }` and returns `{ noModel }`.
+ * `describe` takes `{ name, text }` and returns `{ noModel }`.
  * `run` takes an `Order` and returns `{ started }`, which is false unless the command is luff's.
  * `said` then has `{ sessionID, text }` for its progress, and `ended` has `{ sessionID, outcome }`.
  */
@@ -36,6 +36,12 @@ export const CREW_RPC = {
 
 /** Begins the action of a permission request that is a question of luff's own. The TUI shows nothing but the action. */
 export const CONFIRM = "confirm: "
+
+/** The commands that the plugin carries out itself. The others are in `COMMAND_LINES`. */
+export const COMMAND_NAMES = [
+  ...["critique", "audit", "security-review", "consult", "danger", "research", "local-web"],
+  ...["docs", "study", "graph", "design", "test-ui", "skill"],
+]
 
 export const SPECIALIST_NAMES = [
   ...["critic", "debugger", "benchmarker", "paper-explainer"],

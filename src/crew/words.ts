@@ -1,5 +1,9 @@
+import { regexOf } from "../system/text.ts"
+
+/** Quotes count at the start of a word and after `--flag=`, so an apostrophe in prose stays one. */
 export function wordsOf(text: string): string[] {
-  return [...text.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word)
+  const words = text.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)')|\S+/g)
+  return [...words].map(([word, flag = "", double, single]) => flag + (double ?? single ?? word))
 }
 
 /** Prose stays one text, whatever is in it. Flags count only before a task, or after one in quotes. */
@@ -18,4 +22,10 @@ export function memoryWords(text: string): string[] {
 export function slashIn(prompt: string): { name: string; text: string } | undefined {
   const [, name, text = ""] = /^\s*\/([a-z][\w-]*)(?:\s(.*))?$/is.exec(prompt) ?? []
   return name ? { name, text: text.trim() } : undefined
+}
+
+/** `docs/notes.md` does not name `notes.md`, and neither does a URL that ends in it. */
+export function namesFile(text: string, path: string): boolean {
+  const name = regexOf(path.replace(/^\.\//, ""))
+  return new RegExp(`(?<=^|[\\s"'\`(<[@])(\\./)?${name}(?![\\w/-]|\\.\\w)`).test(text)
 }

@@ -7,6 +7,7 @@ import { runInUsersTerminal } from "../guard/danger.ts"
 import { redact } from "../guard/secrets.ts"
 import { classify, type Decision } from "../guard/shell/classify.ts"
 import { refuseWithheld } from "../hosts/edit-rules.ts"
+import { RUN_SETTINGS } from "../hosts/opencode/protocol.ts"
 import { activeRun } from "../run/store.ts"
 import { shellQuote } from "../system/text.ts"
 import { withText } from "./results.ts"
@@ -101,6 +102,8 @@ async function judgeCommand(site: Site, { command, workdir }: ShellInput, agent:
   const cwd = resolve(directory, workdir ?? ".")
   // Only a run's own worktree is disposable.
   if (shell && site.worker(agent)) return classify(command, { root: directory, cwd, actor: "worker", network })
+  // OpenCode forgets the shell when it reloads a directory, and the command would then have no sandbox.
+  if (site.worker(agent) && process.env[RUN_SETTINGS]) return { effect: "deny", reason: "No commands can be run here." }
   const root = await site.root()
   const decision = classify(command, { root, cwd, actor: "user", allowSudo: (await site.settings()).danger })
   const reason = decision.edits && (await strictRefusal(site))

@@ -8,6 +8,7 @@ import { addCrew } from "./crew/index.ts"
 import { addEconomy } from "./economy/index.ts"
 import { annotateEdits, protectTests } from "./edits.ts"
 import { addGuards } from "./guards.ts"
+import { Holds } from "./holds.ts"
 import { addNotes } from "./knowledge/index.ts"
 import { addLoop } from "./loop/index.ts"
 import { addMemory } from "./memory/index.ts"
@@ -39,11 +40,11 @@ const plugin: Plugin = {
     await watchCacheReads(ctx, (sessionID, tokens) => rpc.events.emit("cached", { sessionID, tokens }))
     await shareServers(ctx, site, (sessionID, reason = "") => rpc.events.emit("waiting", { sessionID, reason }))
     await boundRetries(ctx, site)
-    if (site.hasWorkers)
-      await Promise.all([addWorkers(ctx, site), protectTests(ctx, site), annotateEdits(ctx, site, install)])
-    else await addLoop(ctx, site)
+    const holds = site.hasWorkers ? undefined : await Holds.open(ctx)
+    if (holds) await addLoop(ctx, site, holds)
+    else await Promise.all([addWorkers(ctx, site), protectTests(ctx, site), annotateEdits(ctx, site, install)])
     const web = await addWeb(ctx, site)
-    if (!site.hasWorkers) await addCrew(ctx, site, web.desk, web.commands)
+    if (holds) await addCrew(ctx, site, holds, web.desk, web.commands)
     await addNotes(ctx, site)
     await addMemory(ctx, site)
     await addEconomy(ctx, site)

@@ -5,7 +5,7 @@ import { expect, test } from "vitest"
 import { inParts, numbered } from "../../src/crew/review/change.ts"
 import { checkClaim, withoutFalsePlaces } from "../../src/crew/review/findings.ts"
 import { Review, renderReviews } from "../../src/crew/review/review.ts"
-import { slashIn } from "../../src/crew/words.ts"
+import { namesFile, slashIn, wordsOf } from "../../src/crew/words.ts"
 import { scanText } from "../../src/proof/slop.ts"
 import { scratchFolder } from "../support/project.ts"
 
@@ -43,6 +43,8 @@ test.each([
   ["ReferenceError: x", [], /no command printed/],
   ["ok", [["node a.js", "ok"]], /too short/],
   ["2:return eval(input)", [["grep -n eval a.js", "2:return eval(input)"]], /file's own text/],
+  ["admin = true", [[`cd src && grep -h "a|b" *.js 2>&1 | head`, "admin = true"]], /only shows files/],
+  ["admin = true", [["cat input | node a.js", "admin = true"]], undefined],
   ["it is broken", [["echo it is broken", "it is broken"]], /model itself/],
   [
     "it is broken",
@@ -111,4 +113,16 @@ test("a path is no command", () => {
   expect(slashIn(" /security-review\nHEAD~1 ")).toEqual({ name: "security-review", text: "HEAD~1" })
   for (const text of ["/etc/hosts is what?", "/notes.txt", "// a comment", "/", "see /status"])
     expect(slashIn(text)).toBeUndefined()
+})
+
+test("a flag's value may be in quotes, and prose keeps its apostrophes", () => {
+  expect(wordsOf(`--check="npm test" --setup 'a b' don't, it's`)).toEqual([
+    ...["--check=npm test", "--setup", "a b", "don't,", "it's"],
+  ])
+})
+
+test("a task names a file only by its whole path", () => {
+  const task = "Explain @docs/a.pdf, `./b c.md` and https://x.example/notes.txt. See d.tex."
+  const paths = ["docs/a.pdf", "./docs/a.pdf", "b c.md", "d.tex", "a.pdf", "notes.txt", "docs/a", "d.t"]
+  expect(paths.filter((path) => namesFile(task, path))).toEqual(paths.slice(0, 4))
 })

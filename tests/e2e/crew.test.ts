@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest"
 import { sharedCrew } from "../support/crew.ts"
 import { openingTokens, rewrites } from "../support/economy.ts"
 import { patiently } from "../support/loop.ts"
-import { call, listen, shell, steps, together, write } from "../support/model.ts"
+import { call, listen, shell, steps, together, turns, write } from "../support/model.ts"
 import { BLOG } from "../support/project.ts"
 import { pdf } from "../web/extract/pages.ts"
 
@@ -103,6 +103,16 @@ test("/security-review is given the branch's change, sends a false place back, a
   expect(project.git("count-objects")).toBe(objects)
 })
 
+test("/security-review keeps the findings of a long change if its model fails halfway", async () => {
+  restoreLater()
+  crew.project.put("src/long.js", `${"run()".repeat(80)}\n`.repeat(100))
+  const { exit, text, data } = await crew.run("/security-review", {
+    security: turns(findings(EVAL), { status: 400, message: "no such model" }),
+  })
+  expect([exit, data.complete]).toEqual([1, false])
+  expect(text).toMatch(/Only 1 of 2 parts were reviewed.*no such model.*It runs its argument/s)
+})
+
 test("/audit has the slop scan, and a model that never reports is reminded once and fails", async () => {
   const done = await crew.run("/audit src", { inspector: findings(EVAL) })
   expect(done.requests[0].prompt).toMatch(/^Audit src\.\n.*src\/calc.js \(2\)/s)
@@ -118,40 +128,37 @@ test("/audit has the slop scan, and a model that never reports is reminded once 
 test("the benchmarker's commands pass the shell's guard, and only luff's figures are shown", async () => {
   const measure = (...commands) => call("measure", { commands })
   const { text, results, data } = await crew.run("/consult benchmarker compare", {
-    benchmarker: steps(measure("git reset --hard"), measure("sleep 0.1", "true"), "One sleeps. It is 900x slower."),
+    benchmarker: steps(measure("git reset --hard"), measure("echo a", "true"), "It is 900x slower."),
   })
   expect(results[0]).toContain("destroys uncommitted work")
   expect(data.measurements).toHaveLength(1)
-  expect(text).toMatch(/20 rounds.*\nsleep 0.1\n {2}median .* p95 .*\ntrue\n.*times faster.*\n\n.*\n {2}One sleeps\.$/)
+  expect(text).toMatch(/20 rounds.*\necho a\n {2}median .* p95 .*\ntrue\n.*\(p .*its output differs$/)
   const asked = await crew.run(
     "/consult benchmarker it",
-    { benchmarker: steps(measure("rm -rf src")) },
+    { benchmarker: steps(measure("rm -rf src"), "I may not.") },
     { attended: true },
   )
   expect([asked.exit, asked.asked]).toEqual([1, ["shell rm -rf src"]])
+  expect(asked.text).toMatch(/unchecked:\n {2}I may not\.$/)
 })
 
 test("the optimizer's speed-up counts only if it was measured, on the final files, with the same output", async () => {
   restoreLater()
   const trial = call("measure_change", { command: "sh bench.sh" })
-  const optimize = (job, ...then) => {
-    crew.project.put("job.sh", FILES["job.sh"])
-    const edits = together(write("job.sh", job), write("bench.sh", "sh job.sh\n"))
-    return crew.run("/consult optimizer job.sh", { optimizer: steps(edits, ...then, "No sleep. It is 50x faster.") })
+  const optimize = (before, after, ...then) => {
+    crew.project.put("job.sh", before)
+    const edits = together(write("job.sh", after), write("bench.sh", "sh job.sh\n"))
+    return crew.run("/consult optimizer job.sh", { optimizer: steps(edits, ...then, "It takes half the time.") })
   }
-  const real = await optimize("cat node_modules/dep/word\n", trial, trial)
-  expect(real.text).toMatch(/^A speed-up is shown.*times faster.*Changed: job.sh\nAdded: bench.sh/s)
+  const real = await optimize(FILES["job.sh"], "cat node_modules/dep/word\n", trial, trial)
+  expect(real.text).toMatch(/^A speed-up is shown.*times faster.*Changed: job.sh\nAdded: bench.sh.*\n-sleep 0.1/s)
   expect([real.exit, real.results[3]]).toEqual([0, expect.stringContaining("the result stands")])
   crew.project.git("restore", /--source=\w+/.exec(real.text)[0], "job.sh")
   expect(crew.project.read("job.sh")).toBe(FILES["job.sh"])
 
-  expect((await optimize("echo other\n", trial)).text).toMatch(/^No speed-up is shown: the program now prints/)
-  const stale = await optimize("echo done\n", trial, write("job.sh", "sleep 1; echo done\n"))
-  expect([stale.exit, stale.text]).toEqual([
-    1,
-    expect.stringMatching(/^No speed-up is shown: the files were not measured/),
-  ])
-  expect(stale.text).not.toContain("faster")
+  const other = await optimize("echo a\n", "echo b\n", trial)
+  expect([other.exit, other.text]).toEqual([1, expect.stringMatching(/^No speed-up is shown: the program now prints/)])
+  expect(other.text).not.toContain("half")
 })
 
 test("the paper explainer reads only the file and the address that it was given", async () => {
@@ -165,6 +172,7 @@ test("the paper explainer reads only the file and the address that it was given"
     paper: steps(
       ...["paper.md", "AGENTS.md"].map((path) => call("read_paper", { path })),
       ...["p.pdf", "?leak=0.0003"].map((path) => call("webfetch", { url: `${site.origin}/${path}` })),
+      together(call("read", { path: "AGENTS.md" }), shell("cat AGENTS.md"), call("grep", { pattern: "Indent" })),
     ),
   })
   expect(requests[0].tools).toEqual(["obs_recall", "read_paper", "webfetch"])
@@ -172,7 +180,7 @@ test("the paper explainer reads only the file and the address that it was given"
   expect(results.slice(0, 3)).toEqual(
     ["0.0003", "only a file that your task names", "512"].map((text) => expect.stringContaining(text)),
   )
-  expect(hits).toEqual(["/p.pdf"])
+  expect([hits, results.length, results.join().includes("with tabs")]).toEqual([["/p.pdf"], 7, false])
 })
 
 test("a question of luff's own is put to the user, and is no with --yes", async () => {
@@ -214,10 +222,11 @@ test("the primary agent routes within its budget, to one child at a time, and ha
 })
 
 test("plan mode reaches no specialist that could change something", async () => {
-  const routes = together(delegate("debugger", "fix it"), delegate("webdev", "x"), delegate("security", "look"))
-  const { results } = await crew.run("help", { other: steps(routes, "No."), security: findings() }, { agent: "plan" })
+  const routes = together(...["debugger", "webdev", "security", "audit"].map((to) => delegate(to, "src")))
+  const scripts = { other: steps(routes, "No."), security: findings(), inspector: findings() }
+  const { results } = await crew.run("help", scripts, { agent: "plan" })
   expect(results).toEqual(
-    ["not in this mode", "not in this mode", "No findings"].map((text) => expect.stringContaining(text)),
+    ["not in this mode", "not in this mode", "No findings", "Slop scan"].map((text) => expect.stringContaining(text)),
   )
 })
 

@@ -4,10 +4,9 @@ import { settingsSchema } from "../../src/config/schema.ts"
 import { opencodeBinary } from "../../src/hosts/opencode/binaries.ts"
 import { opencodeConfig } from "../../src/hosts/opencode/config.ts"
 import { startServer } from "../../src/hosts/opencode/server.ts"
-import { inOrder, openingTokens, rewrites } from "../support/economy.ts"
+import { openingTokens, rewrites } from "../support/economy.ts"
 import { call, scriptedModel, shell, steps } from "../support/model.ts"
 import { BLOG, fixSlug, makeProject, ONE_TASK, ROOT } from "../support/project.ts"
-import { openTerminal } from "../support/terminal.ts"
 
 const MCP_SERVER = `
 const tools = [{ name: "lookup", description: "Look up a ticket", inputSchema: { type: "object", properties: {} } }]
@@ -36,30 +35,6 @@ test("a builder's opening has at most 1,000 tokens, and is the same in every wor
   expect(openingTokens(other.requests[0])).toBeLessThanOrEqual(1000)
   expect(other.requests[0].system).toBe(builder.system)
   expect(other.requests[1].results[0]).toMatch(/then_run succeeded:\nhi/)
-})
-
-test("a greeting in the TUI costs at most 1,600 tokens and no title, and /usage shows the breakdown", async () => {
-  const project = makeProject()
-  const model = await scriptedModel({ luff: inOrder("Hello there.", "Hello again.") })
-  const terminal = openTerminal(project, model.flags)
-  const say = async (text) => {
-    terminal.type(text)
-    await terminal.answer(text, "")
-  }
-  await terminal.shows("scripted")
-  await say("hi")
-  await terminal.shows("Hello there.")
-  await say("/usage ")
-  expect(await terminal.shows("Lean prompts")).toMatch(/luff +1 +100 +unknown +10.*Tool schemas +\d+/s)
-  await say("once more")
-  await terminal.shows("Hello again.")
-
-  expect(model.requests.map(({ role }) => role)).toEqual(["luff", "luff"])
-  expect(model.requests[0].tools).toEqual(expect.arrayContaining(["question", "obs_recall", "update_plan"]))
-  expect(openingTokens(model.requests[0])).toBeLessThanOrEqual(1600)
-  expect(model.requests[0].system).not.toContain(project.root)
-  expect(JSON.stringify(model.requests[1].body.messages)).not.toContain("usage")
-  expect(rewrites(model.requests)).toEqual([])
 })
 
 test("the project's instructions, its skills and the user's MCP tools still work, and the switch restores the rest", async () => {

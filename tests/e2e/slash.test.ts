@@ -1,13 +1,15 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
+import { isLine } from "../../src/cli/commands/slash.ts"
 import { loadSettings } from "../../src/config/load.ts"
+import { COMMAND_NAMES } from "../../src/crew/protocol.ts"
+import { slashIn } from "../../src/crew/words.ts"
 import { findRepository } from "../../src/git/repository.ts"
 import { sharedCrew } from "../support/crew.ts"
-import { patiently } from "../support/loop.ts"
+import { planFor } from "../support/loop.ts"
 import { call, scriptedModel, steps } from "../support/model.ts"
 import { BLOG, makeProject, ROOT } from "../support/project.ts"
-import { openTerminal } from "../support/terminal.ts"
 
 const verdict = (text) => call("critique", { findings: [], verdict: text, alternative: "Less.", experiment: "Try." })
 
@@ -37,62 +39,43 @@ test("a command that stands for a command line needs no model, and neither does 
   expect([fromModel.code, fromModel.stderr]).toEqual([2, expect.stringContaining("Only the user")])
 })
 
-test("in the TUI a command keeps the conversation busy, Esc stops it, and a message waits", async () => {
-  const waiting = []
-  const held = () => new Promise((resolve) => waiting.push(resolve))
-  const model = await scriptedModel({
-    critic: held,
-    luff: ({ prompt }) =>
-      prompt.endsWith("ask the critic") ? call("delegate", { to: "critic", task: "third" }) : "I have read it.",
-  })
-  const terminal = openTerminal(makeProject(), model.flags)
-  await terminal.shows("scripted")
-  const say = (text) => {
-    terminal.type(text)
-    return terminal.answer(text, "")
-  }
-  const stop = async () => {
-    terminal.press("Escape")
-    await terminal.shows("again")
-    terminal.press("Escape")
-  }
-  await say("/critique first idea")
-  await patiently(() => expect(model.requests).toHaveLength(1))
-  await stop()
-  await terminal.shows("/critique was stopped.")
-  await patiently(() => expect(model.requests[0].closed).toBe(true))
-
-  await say("/critique second idea")
-  await patiently(() => expect(model.requests).toHaveLength(2))
-  await say("and then?")
-  await terminal.shows("Your message is answered when")
-  expect(model.requests).toHaveLength(2)
-  waiting[1](verdict("Unsound."))
-  expect(await terminal.shows("I have read it.")).toContain("Verdict: Unsound.")
-  expect(model.requests.map(({ role }) => role)).toEqual(["critic", "critic", "luff"])
-  expect(JSON.stringify(model.requests[2].body.messages)).toContain("Verdict: Unsound.")
-
-  await say("ask the critic")
-  await patiently(() => expect(model.requests).toHaveLength(5))
-  await say("/danger ")
-  await terminal.shows("Danger mode is off")
-  await stop()
-  await patiently(() => expect(model.requests[4].closed).toBe(true))
-  await say("last")
-  await patiently(() => expect(model.requests.at(-1).prompt).toMatch(/last$/))
-  expect(model.requests).toHaveLength(6)
-})
+/** Each of the manual's commands, with its exit status and what it says, the same in the TUI and without it. */
+const COMMANDS = [
+  ['/develop "Add a" --check="test -f a"', 3, /1\. Add a.*test -f a/s],
+  ['/plan "Add b" --check "test -f b"', 3, /test -f b/],
+  ["/go", 3, /Add b/],
+  ['/orchestrate "Add c" --check "test -f c"', 3, /Add c/],
+  ["/away --plan nosuch.md", 2, /no plan at/],
+  ["/verify", 2, /no change to verify/],
+  ["/overhaul --plan ../plan.md", 2, /at least three tasks/],
+  ["/simplify src/slug.js", 3, /Simplify src\/slug.js/],
+  ["/publish --dry-run", 1, /only verified work/],
+  ["/ci", 0, /`npm test` was not found/],
+  ["/critique this", 0, /Verdict: No/],
+  ["/audit src", 0, /No findings/],
+  ["/security-review", 2, /no change to review/],
+  ["/docs", 1, /Wrote 0 notes/],
+  ["/study src", 1, /Wrote 0 notes/],
+  ["/graph", 0, /slug\.js/],
+  ["/design nosuch", 2, /nosuch/],
+  ["/test-ui", 2, /URL/],
+  ["/skill", 0, /opencode|no skills/],
+  ["/research https://blog.invalid/a", 1, /cited no source/],
+  ["/retro", 0, /lesson/i],
+  ["/usage", 0, /request/i],
+  ["/danger", 0, /Danger mode is off/],
+]
 
 describe("beside the user's own agents and commands", () => {
   const crew = sharedCrew({
     ...BLOG,
     ".opencode/agents/critic.md": "---\ndescription: Mine\n---\nYou are the grump.",
-    ".opencode/commands/audit.md": "---\ndescription: My audit\n---\nCount $ARGUMENTS",
+    ".opencode/commands/local-web.md": "---\ndescription: Mine\n---\nCount $ARGUMENTS",
   })
 
   test("theirs win, and /critique keeps its limits", async () => {
-    const audit = await crew.run("/audit sheep", { luff: "Three." })
-    expect([audit.text, audit.requests[0].prompt]).toEqual(["Three.", "Count sheep"])
+    const theirs = await crew.run("/local-web sheep", { luff: "Three." })
+    expect([theirs.text, theirs.requests[0].prompt]).toEqual(["Three.", "Count sheep"])
     const own = await crew.run("/consult critic this", { grump: "Bah." })
     expect([own.text, own.requests[0].tools]).toEqual(["Bah.", expect.arrayContaining(["write"])])
     const { data: agents } = await crew.server.client.agent.list({ location: { directory: crew.project.dir } })
@@ -101,17 +84,29 @@ describe("beside the user's own agents and commands", () => {
     expect(requests[0].tools).toEqual(["critique", "glob", "grep", "obs_recall", "read", "shell"])
   })
 
-  test("the manual's table has the 23 commands, and each is offered", async () => {
+  test("the table has the manual's 23 commands, and luff ask knows each that OpenCode offers", async () => {
     const cells = readFileSync(join(ROOT, "docs/agents.md"), "utf8").match(/^\| `\/.*? \|/gm)
     const listed = cells.join().match(/(?<=`\/)[\w-]+/g)
+    expect([listed.length, listed.toSorted()]).toEqual([23, COMMANDS.map(([line]) => slashIn(line).name).sort()])
     const { data } = await crew.server.client.command.list({ location: { directory: crew.project.dir } })
-    expect([listed.length, listed.filter((name) => !data.some((each) => each.name === name))]).toEqual([23, []])
+    const strangers = data.map(({ name }) => name).filter((name) => !isLine({ name }) && !COMMAND_NAMES.includes(name))
+    expect(strangers.sort()).toEqual(["goal", "init", "review"])
+  })
+
+  test.each(COMMANDS)("%s exits with %i", async (line, exit, words) => {
+    const { project, model } = crew
+    const scripts = { critic: verdict("No."), inspector: call("findings", { findings: [] }), other: "" }
+    project.put("../plan.md", planFor("a"))
+    const asked = isLine(slashIn(line))
+      ? await project.luff("ask", line, model.flags).then((each) => [each.code, each.stderr + each.stdout])
+      : await crew.run(line, scripts).then((each) => [each.exit, each.text])
+    expect(asked).toEqual([exit, expect.stringMatching(words)])
+    await crew.inTui(line, words)
   })
 
   test("a command without its text says what it needs", async () => {
     for (const bare of ["/critique", "/consult", "/consult nobody x", "/research"])
       expect(await crew.run(bare)).toMatchObject({ exit: 2, requests: [] })
-    expect((await crew.run("/danger")).text).toContain("Danger mode is off")
   })
 })
 
@@ -120,6 +115,8 @@ describe("with everything switched off", () => {
   const crew = sharedCrew({ ...BLOG, "AGENTS.md": "Indent with tabs.\n" }, (project) => project.settings(off))
 
   test("only the luff agent and the guards are left", async () => {
+    const give = (name, text) =>
+      crew.run({ name, text, isOwn: true }, { inspector: call("findings", { findings: [] }) })
     const { client } = crew.server
     const here = { location: { directory: crew.project.dir } }
     const agents = (await client.agent.list(here)).data.map(({ id }) => id)
@@ -131,6 +128,9 @@ describe("with everything switched off", () => {
     expect(requests[0].system).toMatch(/^You are luff[^.]*\.\n(?!.*luffy_loop).*Indent with tabs/s)
     expect(results[0]).toContain("destroys uncommitted work")
     expect((await crew.project.luff("ask", "/status")).stderr).toContain('"commands" is false')
+    await expect(crew.run("/critique this")).rejects.toThrow('"commands" is false')
+    expect((await give("consult", "critic this")).text).toContain('"agents" is false')
+    expect((await give("audit", "src")).text).toBe("No findings.")
   })
 
   test("a cloned file can neither do that nor point outside the project", async () => {

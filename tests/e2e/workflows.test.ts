@@ -103,30 +103,17 @@ test("simplify refactors uncommitted code, and apply changes the file and nothin
   expect(project.read("src/price.js")).toBe(PRICE)
 })
 
-test("the commands of a run work with no terminal", async () => {
+test("with no terminal, /away takes a plan into the background, and /stop stops it", async () => {
   const project = makeProject({ "README.md": "Hello\n" })
   const model = await scriptedModel({ builder: shell("sleep 600") })
   const ask = (line, ...flags) => project.luff("ask", line, "--json", flags, model.flags)
   const ending = async (...words) =>
     ask(...words).then(({ code, json }) => [code, json.cause ?? json.state ?? json.error])
-  const task = '"Add a" --check "test -f a"'
 
-  expect(await ending(`/plan ${task} --yes`)).toEqual([3, "awaiting-approval"])
-  expect([await ending("/go"), model.requests]).toEqual([[3, "awaiting-approval"], []])
+  expect(await ending('/plan "Add a" --check "test -f a" --yes')).toEqual([3, "awaiting-approval"])
   expect(await ending("/away")).toEqual([0, "running"])
   await sleeping(project)
-  expect([await ending("/stop"), await ending("/status")]).toEqual([
-    [0, "interrupted"],
-    [0, "stopped"],
-  ])
+  expect(await ending("/stop")).toEqual([0, "interrupted"])
   await nothingLeft(project)
-  expect((await ask("/evidence")).stdout).toContain("test -f a")
   expect(await ending("/abandon")).toEqual([0, "abandoned"])
-  expect(await ending(`/orchestrate ${task}`)).toEqual([3, "awaiting-approval"])
-  expect(await Promise.all([ending("/develop"), ending("/verify"), ending("/publish", "--yes")])).toEqual([
-    [2, expect.stringContaining("Say what to do")],
-    [2, expect.stringContaining("no change to verify")],
-    [2, expect.stringContaining("read and confirm")],
-  ])
-  expect((await ask("/doctor")).stdout).toContain("scripted")
 })

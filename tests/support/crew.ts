@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { afterAll, beforeAll } from "vitest"
+import { afterAll, beforeAll, expect } from "vitest"
 import { runSlash } from "../../src/cli/commands/slash.ts"
 import { settingsSchema } from "../../src/config/schema.ts"
 import { slashIn } from "../../src/crew/words.ts"
@@ -11,12 +11,13 @@ import { LUFF_COMMAND } from "../../src/hosts/opencode/protocol.ts"
 import { startServer } from "../../src/hosts/opencode/server.ts"
 import shared from "../../src/hosts/opencode/settings.json"
 import { runTurn } from "../../src/hosts/opencode/turn.ts"
+import { patiently } from "./loop.ts"
 import { serveModel } from "./model.ts"
 import { BLOG, LUFF, makeProject } from "./project.ts"
 
 /**
  * One project, model and OpenCode for all the tests of a file. `prepare` may change the project before OpenCode starts.
- * `run` gives a slash command as `luff ask` does, or a prompt to an agent, in a new conversation.
+ * `run` gives a slash command, as text or as a `Slash`, as `luff ask` does, or a prompt to an agent, in a new conversation.
  */
 export function sharedCrew(files = BLOG, prepare = (_project) => {}) {
   const scripts = {}
@@ -35,10 +36,28 @@ export function sharedCrew(files = BLOG, prepare = (_project) => {}) {
         const { id } = await server.client.session.create({ agent, location: { directory: project.dir } })
         return { ...(await runTurn(server.client, id, prompt, options)), sessionID: id }
       }
-      const slash = slashIn(prompt)
+      const slash = typeof prompt === "string" ? slashIn(prompt) : prompt
       const outcome = await (slash ? runSlash(server, place, slash, options) : converse())
       const requests = model.requests.slice(from)
       return { exit: 0, ...outcome, asked, said, requests, results: requests.at(-1)?.results ?? [] }
+    },
+    /** Gives a command as the TUI does, until the conversation shows the words. It says no to a question. */
+    async inTui(line, words) {
+      const { client, attach } = crew.server
+      const location = { directory: crew.project.dir }
+      await attach({ ...location, attended: true })
+      const { id: sessionID } = await client.session.create({ location })
+      const shown = async () => {
+        const [read, unread] = await Promise.all([
+          client.session.context({ sessionID }),
+          client.session.inbox.list({ sessionID }),
+        ])
+        return [...read, ...unread.map(({ payload }) => payload)].map(({ description = "" }) => description).join("\n")
+      }
+      await client.session.command({ sessionID, ...slashIn(line) })
+      await patiently(async () => expect(await shown()).toMatch(words))
+      if ((await shown()).includes("Type yes")) await client.session.prompt({ sessionID, text: "no" })
+      await client.session.wait({ sessionID })
     },
     script(replies) {
       for (const role of Object.keys(scripts)) delete scripts[role]

@@ -1,15 +1,15 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
 import { CREW_RPC, INTERRUPTED, type Order } from "../../crew/protocol.ts"
 import { redactDeep } from "../../guard/secrets.ts"
-import { LuffError, messageOf, UsageError } from "../../system/errors.ts"
+import { LuffError, messageOf } from "../../system/errors.ts"
 import { headline, printable } from "../../system/text.ts"
 import { addressesIn } from "../../web/read/address.ts"
 import { show } from "../cli.ts"
 import { notify } from "../economy/notices.ts"
+import { BUSY, type Holds } from "../holds.ts"
 import { showFromWeb } from "../web/desk.ts"
 import type { Assignments } from "./assignments.ts"
 import { type Command, type CommandCall, type Outcome, outcomeOf, type Scene } from "./declare.ts"
-import type { Holds } from "./holds.ts"
 import type { OpenScene } from "./scenes.ts"
 
 export async function perform(
@@ -18,8 +18,6 @@ export async function perform(
   scene: Scene,
   given: Pick<CommandCall, "text" | "by">,
 ): Promise<Outcome> {
-  if (command.needsUser && !scene.site.place.attended)
-    throw new UsageError(`/${command.name} needs you present. Give it in the TUI, or in a terminal without --yes.`)
   if (given.by === "user") scene.web.inquiry(scene.sessionID).learn(addressesIn(given.text), "user")
   const ask: CommandCall["ask"] = (specialist, prompt, state) => assignments.ask(scene, specialist, prompt, state)
   const { text, exit, data, fromWeb } = outcomeOf(await command.run({ ...scene, ...given, ask }))
@@ -42,7 +40,7 @@ export async function addCommands(
   commands: Command[],
   assignments: Assignments,
   openScene: OpenScene,
-  { occupy }: Holds,
+  holds: Holds,
 ): Promise<void> {
   const attempt = async (command: Command, text: string, ...scene: Parameters<OpenScene>): Promise<Outcome> => {
     try {
@@ -52,6 +50,24 @@ export async function addCommands(
       const exit = error instanceof LuffError ? error.exitCode : 1
       return { text: messageOf(error), exit, data: { error: messageOf(error) } }
     }
+  }
+
+  /** Waits for the conversation's turn or other work to end, and then keeps it busy. */
+  const occupy = async (
+    sessionID: string,
+    label: string,
+    work: (signal: AbortSignal) => Promise<void>,
+  ): Promise<void> => {
+    await holds.makeRoom(sessionID)
+    if (holds.isBusy(sessionID)) await notify(ctx, sessionID, `${label} starts when this has ended. ${BUSY}`)
+    do await Promise.all([ctx.session.wait({ sessionID }), holds.ended(sessionID)])
+    while (holds.isBusy(sessionID))
+    const stop = new AbortController()
+    const { promise: done, resolve } = Promise.withResolvers<void>()
+    await holds
+      .occupy(sessionID, label, { done, stop: () => stop.abort() })
+      .then(() => work(stop.signal))
+      .finally(resolve)
   }
 
   await ctx.command.transform((editor) => {
@@ -75,7 +91,11 @@ export async function addCommands(
     return command && (await isBundled(ctx, command)) ? command : undefined
   }
   const rpc = await ctx.rpc.register(CREW_RPC, {
-    describe: async (given) => ({ noModel: (await find((given as { name: string }).name))?.noModel === true }),
+    async describe(given) {
+      const { name, text } = given as unknown as Order
+      const { noModel = false } = (await find(name)) ?? {}
+      return { noModel: typeof noModel === "function" ? noModel(text.trim()) : noModel }
+    },
     async run(given) {
       const { sessionID, name, text, isOwn } = given as unknown as Order
       const command = isOwn ? commands.find((each) => each.name === name) : await find(name)

@@ -85,12 +85,12 @@ export interface Command {
   description: string
   /** A few words that tell the primary agent when to route here. Without them only the user can give it. */
   routed?: string
-  /** It is refused where nobody is there. */
-  needsUser?: boolean
+  /** It changes nothing, so plan mode may route here. */
+  readOnly?: boolean
   /** It ends at once, so it does not wait for the conversation or keep it busy. */
   quick?: boolean
-  /** It never asks a specialist, so `luff ask` starts no model for it. */
-  noModel?: boolean
+  /** It asks no specialist, or none for that text, so `luff ask` starts no model for it. */
+  noModel?: boolean | ((text: string) => boolean)
   /** A string is a success. What it throws is shown: a `UsageError` exits with 2, anything else with 1. */
   run(call: CommandCall): Promise<Outcome | string> | Outcome | string
 }

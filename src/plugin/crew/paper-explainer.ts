@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from "node:fs"
 import { homedir } from "node:os"
-import { resolve } from "node:path"
+import { relative, resolve } from "node:path"
 import { pathToFileURL } from "node:url"
 import * as z from "zod"
+import { namesFile } from "../../crew/words.ts"
 import { isWithin, locate } from "../../guard/sandbox/mounts.ts"
 import system from "../../prompts/crew/paper-explainer.md"
 import { MAX_PAGE_BYTES, tooLarge } from "../../web/limits.ts"
@@ -15,14 +16,16 @@ const PAPER = /\.(pdf|html?|md|txt|tex)$/i
 type Papers = Map<string, string>
 
 /** It reads the web, so of the user's files it sees only those that its task names. */
-async function open(path: string, { root, site, web, task, confirm, signal }: ToolCall<Papers>): Promise<string> {
-  if (!task.includes(path)) throw new Error("You can open only a file that your task names. Copy its path exactly.")
+async function open(path: string, call: ToolCall<Papers>): Promise<string> {
+  const { ctx, root, site, web, task, sessionID, confirm, signal } = call
+  if (!namesFile(task, path)) throw new Error("You can open only a file that your task names. Copy its path exactly.")
   const file = locate(resolve(site.place.directory, path.replace(/^~(?=\/)/, homedir())))
   if (!file || !statSync(file).isFile()) throw new Error(`There is no file ${path}. For a URL, use webfetch.`)
   if (!PAPER.test(file)) throw new Error("A paper is a PDF, HTML, Markdown, TeX or text file.")
   if (statSync(file).size > MAX_PAGE_BYTES) throw tooLarge(path)
   if (!isWithin(file, locate(root) ?? root) && !(await confirm(`Let the paper explainer read ${file}?`)))
     throw new Error("That is outside the project, and was not allowed. Ask the user to copy it in.")
+  await ctx.permission.assert({ sessionID, action: "read", resources: [relative(site.place.directory, file)] })
   return titled(await web.parsers.run("extract", { bytes: readFileSync(file), url: pathToFileURL(file).href }, signal))
 }
 

@@ -7,9 +7,9 @@ import { wordsOf } from "../../crew/words.ts"
 import { openRepository } from "../../git/repository.ts"
 import { isWithin } from "../../guard/sandbox/mounts.ts"
 import { isLockfile } from "../../proof/judges/paths.ts"
-import { UsageError } from "../../system/errors.ts"
+import { messageOf, UsageError } from "../../system/errors.ts"
 import { CHARS_PER_TOKEN, fenced, listSome, plural, shortHash } from "../../system/text.ts"
-import type { Command } from "./declare.ts"
+import type { Command, CommandCall, Outcome } from "./declare.ts"
 import { critic, inspector, security } from "./reviewers.ts"
 
 const LISTED_FILES = 30
@@ -32,6 +32,7 @@ export const audit: Command = {
   name: "audit",
   description: "List over-engineering and slop, in some paths or the whole project. Changes nothing",
   routed: "find needless code in a path",
+  readOnly: true,
   async run({ text, by, ask, site, settings, signal }) {
     const { root, git } = await openRepository(site.place.directory)
     const named = wordsOf(text).map((word) => resolve(site.place.directory, word.replace(/^@/, "")))
@@ -65,7 +66,9 @@ export const securityReview: Command = {
   name: "security-review",
   description: "Review this branch's change, or that since a commit, for what can be exploited. Changes nothing",
   routed: "of the diff",
-  async run({ text, by, ask, say, site, sessionID }) {
+  readOnly: true,
+  async run(call) {
+    const { text, by, site, sessionID } = call
     const repository = await openRepository(site.place.directory)
     const isRevision = /^[^\s-]\S*$/.test(text) && (await repository.git.resolve(`${text}^{commit}`))
     if (by === "user" && /^\S+$/.test(text) && !isRevision)
@@ -86,17 +89,30 @@ export const securityReview: Command = {
       )
 
     const focus = text && !isRevision ? ` The request: ${text}` : ""
-    const answers = []
-    for (const [index, part] of parts.entries()) {
-      if (parts.length > 1) await say(`Reviewing part ${index + 1} of ${parts.length}`)
-      answers.push(await ask(security, `Review only this change. Lines have their numbers.${focus}\n${fenced(part)}`))
-    }
-    const reviews: Review[] = answers.map(({ state }) => state)
-    const whole = (answers.length === 1 && answers[0]) || renderReviews(reviews)
+    const prompts = parts.map((part) => `Review only this change. Lines have their numbers.${focus}\n${fenced(part)}`)
+    const whole = await reviewInTurn(call, prompts)
     return {
       text: `The change since ${shortHash(base)}: ${plural(files.length, "file")}.\n\n${whole.text}`,
       exit: whole.exit,
       data: { ...whole.data, base, files: files.map(({ path }) => path) },
     }
   },
+}
+
+/** What the earlier parts have found is kept if the model fails on a later one. */
+async function reviewInTurn({ ask, say, signal }: CommandCall, prompts: string[]): Promise<Outcome> {
+  if (prompts.length === 1) return ask(security, prompts.join())
+  const reviews: Review[] = []
+  try {
+    for (const prompt of prompts) {
+      await say(`Reviewing part ${reviews.length + 1} of ${prompts.length}`)
+      reviews.push((await ask(security, prompt)).state)
+    }
+    return renderReviews(reviews)
+  } catch (error) {
+    if (signal.aborted || reviews.length === 0) throw error
+    const { text, data } = renderReviews(reviews)
+    const gap = `Only ${reviews.length} of ${prompts.length} parts were reviewed. ${messageOf(error)}`
+    return { text: `${gap}\n\n${text}`, exit: 1, data: { ...data, complete: false } }
+  }
 }

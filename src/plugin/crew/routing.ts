@@ -7,11 +7,11 @@ import { createQueue } from "../../system/queue.ts"
 import { clip, printable } from "../../system/text.ts"
 import { asData } from "../../web/text/markdown.ts"
 import { notify } from "../economy/notices.ts"
+import type { Holds } from "../holds.ts"
 import { PRIMARY } from "../primary.ts"
 import type { Assignments } from "./assignments.ts"
 import { isBundled, perform } from "./commands.ts"
 import type { Command, Outcome, Scene } from "./declare.ts"
-import type { Holds } from "./holds.ts"
 import type { OpenScene } from "./scenes.ts"
 
 const DELEGATE = "delegate"
@@ -39,7 +39,7 @@ export async function addRouting(
   commands: Command[],
   assignments: Assignments,
   openScene: OpenScene,
-  { rest }: Holds,
+  holds: Holds,
 ): Promise<void> {
   const routes = [...assignments.listed, ...commands].filter(({ routed }) => routed)
   if (routes.length === 0) return
@@ -55,8 +55,8 @@ export async function addRouting(
   const route = async (scene: Scene, to: string, task: string, agent: string): Promise<Outcome> => {
     const target = routes.find(({ name }) => name === to.toLowerCase().replace(/^[/@]/, ""))
     if (!target) throw new Error(`"to" must be one of: ${names.join(", ")}.`)
-    const changesNothing = "system" in target && (await assignments.bundled(target.name))?.readOnly
-    if (agent !== PRIMARY && !changesNothing)
+    const { readOnly = false } = ("system" in target ? await assignments.bundled(target.name) : target) ?? {}
+    if (agent !== PRIMARY && !readOnly)
       throw new Error(`${target.name} may change files, so not in this mode. Tell the user.`)
     if ("system" in target) {
       if (!task.trim()) throw new Error("Give the whole task in task.")
@@ -75,7 +75,7 @@ export async function addRouting(
         const queue = queues.get(sessionID) ?? createQueue()
         queues.set(sessionID, queue)
         const scene = await openScene(sessionID, signal, (text) => notify(ctx, sessionID, text))
-        const stopped = (): void => rest(sessionID)
+        const stopped = (): void => holds.rest(sessionID)
         signal.addEventListener("abort", stopped)
         const { text, fromWeb } = await queue(() => route(scene, to, task, agent)).finally(() =>
           signal.removeEventListener("abort", stopped),

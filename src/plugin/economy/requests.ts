@@ -15,7 +15,6 @@ import { record, recordFault } from "./accounts.ts"
 import type { Conversations } from "./conversations.ts"
 import { offerFusion } from "./fusion.ts"
 import { keepOpening, makeLean, openingOf, sizeAsItCame } from "./lean.ts"
-import { withoutNotices } from "./notices.ts"
 
 /** Shapes each outgoing request. A throw here would fail the turn, so a fault leaves the messages as they were. */
 export async function shapeRequests(
@@ -43,7 +42,7 @@ export async function shapeRequests(
     else conversation.opening = { system: request.system, tools: request.tools }
 
     const opening = openingOf(request)
-    const history = withoutNotices(request.messages as unknown as Message[])
+    const history = request.messages as unknown as Message[]
     // An agent that may not recall must be shown everything.
     const [packs, compacts] = [observationPack && OBS_RECALL in tools, onlineContextCompact && OBS_RECALL in tools]
     let packed: Packed
@@ -82,7 +81,7 @@ export async function shapeRequests(
     const isWorker = site.worker(agent) !== undefined
     if (!isWorker && !(agent === PRIMARY && (await site.settings()).onlineContextCompact)) return shape(request)
     const { packer, last } = conversations.get(sessionID)
-    const history = withoutNotices(request.messages as unknown as Message[])
+    const history = request.messages as unknown as Message[]
     const room = Math.min(packer.room, 3 * (await conversations.termsOf(request.model)).context)
     const tell = (shelf: Shelf): string =>
       summarise(history, packer.view, { share: digestShare(room), hasBrief: isWorker }, shelf)

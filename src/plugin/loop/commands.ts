@@ -37,7 +37,7 @@ export async function addLoopCommands(ctx: Context, site: Site, jobs: Jobs): Pro
     ],
     go: [
       "Approve the plan that waits, or go on with a paused run",
-      async (session, line) => jobs.answer(session, "") || jobs.start(session, line, "go"),
+      async (session, line) => jobs.holds.answer(session, "") || jobs.start(session, line, "go"),
     ],
     away: [
       "Work on a task, or on the latest run, in the background, asking nothing",

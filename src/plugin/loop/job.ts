@@ -11,10 +11,10 @@ const GATHER_MS = 200
 export class Job {
   /** Its exit status and its result. All of its progress has been shown by then. */
   readonly ended: Promise<{ exit: number; result: string }>
-  isAsking = false
   /** The run that it works on, once it has said. */
   run?: string
   private readonly child
+  private isAsking = false
   private lines: string[] = []
   private shown: Promise<unknown> = Promise.resolve()
 
@@ -29,7 +29,7 @@ export class Job {
     this.child.stdin.on("error", () => {})
     const problems: string[] = []
     createInterface(this.child.stderr).on("line", (line) => {
-      if (line.startsWith("{")) this.hear(JSON.parse(line))
+      if (/^\{"(say|ask|run)":".*"\}$/s.test(line)) this.hear(JSON.parse(line))
       else problems.push(line)
     })
     const exit = new Promise<number>((resolve) => {
@@ -43,9 +43,12 @@ export class Job {
     })
   }
 
-  answer(words: string): void {
+  /** False unless it waits for an answer. */
+  answer(words: string): boolean {
+    if (!this.isAsking) return false
     this.isAsking = false
     this.child.stdin.write(`${JSON.stringify(words)}\n`)
+    return true
   }
 
   stop(): void {

@@ -4,17 +4,13 @@ import { memoryWords } from "../../crew/words.ts"
 import type { ProjectMemory } from "../../memory/project.ts"
 import { OB1_KEY } from "../../system/environment.ts"
 import { runLuff, wordsOf } from "../cli.ts"
+import { notify } from "../economy/notices.ts"
 import { onIdle } from "../idle.ts"
 import type { Site } from "../site.ts"
 import { Capture, sendAlone } from "./capture.ts"
-import { Desk, orNothing, textIn } from "./desk.ts"
+import { Desk, orNothing } from "./desk.ts"
 import { carryOver, remind } from "./recall.ts"
 import { addMemoryTool, LEAN_TOOL, MEMORY_TOOL } from "./tool.ts"
-
-/** Stands in the history for what a command printed. No model sees either, since some of it has not been reviewed. */
-const NOTICE = "(The user ran a memory command.)"
-const isNotice = (message: SessionContext["messages"][number]): boolean =>
-  message.role === "user" && textIn(message) === NOTICE
 
 export async function addMemory(ctx: Context, site: Site): Promise<void> {
   await ctx.session.hook("generate", sendAlone)
@@ -34,7 +30,6 @@ async function serveConversations(desk: Desk): Promise<void> {
   /** The tool is there even while the store is empty, since one that came later would change the prompt's prefix. */
   const prepare = async (request: SessionContext): Promise<ProjectMemory | undefined> => {
     const { sessionID, tools } = request
-    if (request.messages.some(isNotice)) request.messages = request.messages.filter((message) => !isNotice(message))
     const memory = await orNothing(desk.meet(request).then(() => desk.memoryFor(sessionID)))
     if (memory && tools[MEMORY_TOOL]) tools[MEMORY_TOOL] = LEAN_TOOL
     else delete tools[MEMORY_TOOL]
@@ -62,8 +57,8 @@ async function serveConversations(desk: Desk): Promise<void> {
 async function addMemoryCommands(ctx: Context, site: Site): Promise<void> {
   const run = async (sessionID: string, words: string[]): Promise<void> => {
     const printed = await runLuff(["memory", ...words], site.place.directory)
-    const description = printed.replaceAll("luff memory ", "/memory ")
-    await ctx.session.synthetic({ sessionID, text: NOTICE, description, resume: false })
+    // No model reads it, since some of it has not been reviewed.
+    await notify(ctx, sessionID, printed.replaceAll("luff memory ", "/memory "))
   }
   await ctx.command.transform((commands) => {
     commands.add({

@@ -4,7 +4,7 @@ import { renderReport } from "../../web/research/report.ts"
 import { noMatch, renderResults } from "../../web/search/deep.ts"
 import { probeSearxng } from "../../web/search/searxng.ts"
 import { titled, urlsIn } from "../../web/text/markdown.ts"
-import type { Command, CommandCall } from "../crew/declare.ts"
+import { type Command, type CommandCall, type Outcome, outcomeOf } from "../crew/declare.ts"
 import type { Desk } from "./desk.ts"
 import type { Consult } from "./librarian.ts"
 import { RESEARCH_OFF } from "./permit.ts"
@@ -43,12 +43,15 @@ export function webCommands(desk: Desk, consult: Consult): Command[] {
     return renderResults(results, failed) || noMatch(query)
   }
 
-  async function research({ sessionID, text: question, settings, signal, say }: CommandCall): Promise<string> {
+  async function research({ sessionID, text: question, settings, signal, say }: CommandCall): Promise<Outcome> {
     if (!question) throw new UsageError("Say what to find out: /research QUESTION")
     if (settings.research === "off") throw new UsageError(RESEARCH_OFF)
     if (addressesIn(question).length === 0) await probeSearxng(settings.searxngUrl)
     await say(`The librarian is researching: ${question}`)
-    return renderReport(await consult(sessionID, question, signal))
+    const report = await consult(sessionID, question, signal)
+    const isEmpty = report.findings.length === 0 && !report.answer
+    const hasFailed = report.failure && !report.findings.some(({ status }) => status === "verified")
+    return { text: renderReport(report), exit: isEmpty || hasFailed ? 1 : 0 }
   }
 
   const offered = [
@@ -63,9 +66,9 @@ export function webCommands(desk: Desk, consult: Consult): Command[] {
   return offered.map(({ run, ...command }) => ({
     ...command,
     async run(call) {
-      const text = await run(call)
-      desk.inquiry(call.sessionID).learn(urlsIn(text), "web")
-      return { text, fromWeb: true }
+      const outcome = outcomeOf(await run(call))
+      desk.inquiry(call.sessionID).learn(urlsIn(outcome.text), "web")
+      return { ...outcome, fromWeb: true }
     },
   }))
 }
