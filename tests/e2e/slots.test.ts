@@ -4,11 +4,12 @@ import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest"
 import { settingsSchema } from "../../src/config/schema.ts"
+import { writeLauncher } from "../../src/guard/sandbox/launcher.ts"
 import { startRunHost } from "../../src/hosts/start.ts"
 import { serverOf } from "../../src/models/slots/line.ts"
 import { takeSlot } from "../../src/models/slots/slots.ts"
 import { call, finish, scriptedModel, serveModel, shell, steps, together, verdict, write } from "../support/model.ts"
-import { BLOG, makeProject, ONE_TASK } from "../support/project.ts"
+import { BLOG, makeProject, ONE_TASK, processesWith } from "../support/project.ts"
 
 /** Its pauses add up to half a minute, so it runs beside the other tests. */
 let overloaded
@@ -113,17 +114,21 @@ test("five subagents take turns, and luff ask waits its turn without timing out"
   expect(order.join("")).toMatch(/^(?:(\w)\1){5}$/)
 })
 
-test("a builder keeps its sandbox if OpenCode drops its directory during the wait for a slot", async ({ signal }) => {
-  const { dir: directory, env, put, root } = makeProject({})
+test("a builder keeps its shell if OpenCode drops its directory in a long wait, and leaves no process in it", async ({
+  signal,
+}) => {
+  const { dir: directory, env, root } = makeProject({})
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value)
-  const model = await scriptedModel({ builder: steps(shell("pwd"), finish()) })
+  const command = "sleep 60 >/dev/null 2>&1 & echo $ENTERED; exit 3"
+  const model = await scriptedModel({ builder: steps(shell(command), finish()) })
   const settings = settingsSchema.parse({ modelUrl: model.url, model: "scripted", context: 32768 })
   const { host } = await startRunHost(settings, ["builder"], root, { signal })
   onTestFinished(() => host.close())
-  const conversation = await host.open("builder", { directory, shell: put("../sh", "#!/bin/sh\necho confined", 0o755) })
+  const conversation = await host.open("builder", { directory, shell: writeLauncher(root, "ENTERED=yes") })
   await host.server.client.debug.location.evict({ location: { directory } })
   await conversation.send("Go", { signal, observe() {} })
-  expect(model.requests.at(-1).results).toEqual([expect.stringMatching(/^confined/)])
+  expect(model.requests.at(-1).results).toEqual([expect.stringMatching(/^yes\n.*3/s)])
+  await vi.waitFor(() => expect(processesWith(root).map(({ command }) => command)).not.toContain("sleep 60 "), 10_000)
 })
 
 test("doctor shows each role's model, and live, what the provider said of its cache", async () => {

@@ -115,7 +115,11 @@ test("without a sandbox, the project is not installed into the user's own Python
 const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2024"\n`
 
 test("Cargo compiles a dependency once and the project for each commit, and a check cannot spoil either", async () => {
-  const library = makeProject({ "Cargo.toml": crate("answer"), "src/lib.rs": "pub const ANSWER: u8 = 42;\n" })
+  const library = makeProject({
+    "Cargo.toml": crate("answer"),
+    "build.rs": 'fn main() { std::fs::write(std::env::var("OUT_DIR").unwrap() + "/a", "42").unwrap() }',
+    "src/lib.rs": 'pub const ANSWER: u8 = include!(concat!(env!("OUT_DIR"), "/a"));',
+  })
   const source = (word) => `pub const ${word}: u8 = answer::ANSWER;\ncompile_error!("${word}");\n`
   const project = makeProject({
     "Cargo.toml": `${crate("app")}[dependencies]\nanswer = { git = "file://${encodeURI(library.dir)}" }\n`,
