@@ -37,6 +37,8 @@ export const CACHE_VARIABLES: Record<string, string> = {
   CARGO_HOME,
   // No hard link crosses a mount, which also keeps an edit in a worktree out of the cache. uv would warn of it.
   UV_LINK_MODE: "copy",
+  // With it, node_modules would only link into a store that work does not see.
+  pnpm_config_enable_global_virtual_store: "false",
   POETRY_VIRTUALENVS_IN_PROJECT: "true",
 }
 

@@ -22,6 +22,7 @@ const USES_NIX = /(^|[\s/])(nix|nix-shell|devenv|devbox)(\s|$)/
 /** Without these, a tool that wants a download retries for a minute before it says so. */
 const OFFLINE = {
   npm_config_fetch_retries: "0",
+  pnpm_config_fetch_retries: "0",
   PIP_RETRIES: "0",
   UV_OFFLINE: "1",
   GOPROXY: "off",
@@ -85,6 +86,8 @@ export async function openView(options: SandboxOptions, services: Service[], lim
       const variables = {
         ...{ HOME, TMPDIR: "/tmp", MISE_TRUSTED_CONFIG_PATHS: worktree, ...CACHE_VARIABLES, ...settings.overrides },
         ...(network ? {} : OFFLINE),
+        // pnpm would install again before a script, since work does not see the settings that set-up had.
+        ...(setup ? {} : { pnpm_config_verify_deps_before_run: "false" }),
         // As root, Nix would try to write to the store itself.
         ...(nix ? { NIX_REMOTE: "daemon" } : {}),
       }

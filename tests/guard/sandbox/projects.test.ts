@@ -18,8 +18,9 @@ test.each(["npm", "pnpm"])("a %s project installs and passes", async (manager) =
     "package/index.js": "module.exports = 42",
   })
   execFileSync("tar", ["czf", "answer.tgz", "package"], { cwd: site.tree })
+  site.put(join(site.home, ".config/pnpm/config.yaml"), "enableGlobalVirtualStore: true\nhoist: false\n")
   const box = await site.open({ env: { PATH: `${site.env.PATH}:${join(ROOT, "node_modules/.bin")}` } })
-  expect(await setUpAndCheck(site, box, `${manager} install`, `${manager} test`)).toMatch(/^42$/m)
+  expect(await setUpAndCheck(site, box, `${manager} install`, `${manager} test 2>&1`)).toMatch(/^(>.*\n|\$.*\n|\n)*42$/)
   expect(await output(box.work("ls -A; npm run 2>&1"))).not.toMatch(/pnpm-store|warn/)
   // An edit to an installed package must not reach the cache through a hard link.
   await output(box.work("echo 'module.exports = 0' > node_modules/answer/index.js"))
