@@ -8,13 +8,13 @@ import { asMermaid, asText } from "../../src/knowledge/graph/render.ts"
 import { viewOf } from "../../src/knowledge/graph/views.ts"
 import { scratchFolder } from "../support/project.ts"
 
-function projectOf(files) {
+function projectOf(files, folder = "") {
   const root = scratchFolder()
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     writeFileSync(join(root, path), text)
   }
-  return openProject(root)
+  return openProject(join(root, folder))
 }
 const lines = (edges) => edges.map(({ from, to }) => `${from} ${to}`).sort()
 const usersOf = (project, focus) => viewOf(project, focus).sections[0].items
@@ -89,6 +89,40 @@ test("Python, Go and Rust", async () => {
     ["src/app/post.py#Post.url, line 4", "tests/test_it.py#test, line 2"],
     ["main.go#main, line 7", "text/b.go#twice, line 2"],
     ["rs/src/a/b.rs#two, line 3", "rs/src/a/mod.rs#one, line 2", "rs/tests/it.rs#three, line 1"],
+  ])
+})
+
+test("newer syntax, macros, folder imports and aliased assets", async () => {
+  const files = {
+    "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./js/*"] } } }',
+    "js/a.ts": "",
+    "js/a/index.ts": "export const { b: [made] } = make()",
+    "js/a/c.ts":
+      'import { made } from "."\nimport "@/look.css"\nexport { d } from "../a.ts" with { type: "x" }\nmade()',
+    "js/look.css": "",
+    "a.py": "type Pair[T] = tuple[T, T]",
+    "b.py": "lazy from a import Pair\ndef f(x: Pair): ...",
+    "go/a.go": "package a\nfunc (l *L[T]) Map[U any](f func(T) U) { help(new(1 + 2)) }\nfunc help(*int) {}\n",
+    "Cargo.toml": '[package]\nauthors = ["A"]\nname = "my-lib"',
+    "src/lib.rs": "mod r#type;\npub fn trim() {}",
+    "src/type.rs": "",
+    "tests/it.rs": "fn it() { assert_eq!(vec![my_lib::trim()], x); }",
+    ".git/HEAD": "",
+    "../.gitignore": "*",
+  }
+  const inFolder = Object.entries(files).map(([path, text]) => [`own/${path}`, text])
+  const project = await projectOf(Object.fromEntries(inFolder), "own")
+  expect(lines(importGraph(project).edges)).toEqual([
+    "b.py a.py",
+    ...["js/a.ts", "js/a/index.ts", "js/look.css"].map((to) => `js/a/c.ts ${to}`),
+    "src/lib.rs src/type.rs",
+    "tests/it.rs src/lib.rs",
+  ])
+  expect(["made", "Pair", "help", "trim"].flatMap((focus) => usersOf(project, focus))).toEqual([
+    "js/a/c.ts, line 4",
+    "b.py#f, line 2",
+    "go/a.go#L.Map, line 2",
+    "tests/it.rs#it, line 1",
   ])
 })
 

@@ -46,15 +46,14 @@ export function cyclesIn(edges: Edge[]): string[][] {
 
 /** What each start reaches that no earlier one did, in the order that a depth-first search leaves it. */
 function reachedInTurn(edges: Edge[], starts: string[]): string[][] {
-  const next = new Map<string, string[]>()
-  for (const { from, to } of edges) if (!next.get(from)?.push(to)) next.set(from, [to])
+  const next = Map.groupBy(edges, ({ from }) => from)
   const seen = new Set<string>()
   return starts.map((start) => {
     const path = seen.has(start) ? [] : [start]
     const left: string[] = []
     seen.add(start)
     for (let here = path.at(-1); here !== undefined; here = path.at(-1)) {
-      const to = next.get(here)?.pop()
+      const to = next.get(here)?.pop()?.to
       if (to === undefined) left.push(...path.splice(-1))
       else if (!seen.has(to)) path.push(to)
       seen.add(to ?? here)

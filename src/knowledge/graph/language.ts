@@ -40,6 +40,8 @@ export interface Language {
   grammars: Record<string, string>
   /** No import begins after the last match. */
   importWord?: RegExp
+  /** What the grammar is too old for, or does not look into. It is blanked out, and the lines stay where they are. */
+  unparsed?: RegExp
   /** The files of a folder share their names. */
   hasFolderUnits?: boolean
   imports(root: Node): Import[]

@@ -47,7 +47,9 @@ export async function openParser(files: string[]): Promise<Parser> {
     parsers.set(name, new Parser().setLanguage(await Language.load(distPath(`grammars/tree-sitter-${name}.wasm`))))
 
   function withTree<T>(file: string, text: string, use: (root: TreeSitter.Node, language: Language) => T): T {
-    const [tree, language] = [parsers.get(grammarOf(file))?.parse(text), languageOf(file)]
+    const language = languageOf(file)
+    const known = language?.unparsed ? text.replace(language.unparsed, (part) => part.replace(/./g, " ")) : text
+    const tree = parsers.get(grammarOf(file))?.parse(known)
     if (!tree || !language) throw new Error(`No grammar was loaded for ${file}.`)
     try {
       return use(tree.rootNode, language)

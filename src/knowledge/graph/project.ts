@@ -4,7 +4,7 @@ import { UsageError } from "../../system/errors.ts"
 import { canRead } from "../../system/programs.ts"
 import type { Import, Language, Sources, Target } from "./language.ts"
 import { ENDINGS, languageOf, type Outline, openParser } from "./parse.ts"
-import { findSources, grouped, memoized } from "./sources.ts"
+import { findSources, memoized } from "./sources.ts"
 
 const MAX_FILES = 50_000
 /** A larger file is generated. */
@@ -36,7 +36,7 @@ export async function openProject(root: string): Promise<Project> {
   const parser = await openParser(files)
   const resolvers = new Map<Language, ReturnType<Language["resolver"]>>()
   const unitOf = (file: string): string => (languageOf(file)?.hasFolderUnits ? `${posix.dirname(file)}/` : file)
-  const units = grouped(files, unitOf)
+  const units = Map.groupBy(files, unitOf)
 
   return {
     ...{ files, skipped: [...skipped], unitOf, read: sources.read },

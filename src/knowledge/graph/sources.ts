@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs"
-import { join, posix } from "node:path"
+import { existsSync, readFileSync } from "node:fs"
+import { dirname, join, posix } from "node:path"
 import { ripgrepFolder } from "../../hosts/opencode/binaries.ts"
 import { LuffError } from "../../system/errors.ts"
 import { capture } from "../../system/process.ts"
@@ -12,16 +12,9 @@ const NOT_THE_PROJECTS = [".git", "node_modules", ".venv", "__pycache__", "site-
 export async function findSources(root: string, endings: string[]): Promise<Sources> {
   const wanted = [`*.{${endings.join(",")}}`, ...MANIFESTS].map((glob) => `--type-add=wanted:${glob}`)
   const unwanted = NOT_THE_PROJECTS.map((glob) => `--glob=!${glob}`)
-  const args = [
-    "--no-config",
-    "--files",
-    "--null",
-    "--hidden",
-    "--no-require-git",
-    ...wanted,
-    "--type=wanted",
-    ...unwanted,
-  ]
+  // In a repository, this flag would also bring in a `.gitignore` from above it, such as the home folder's.
+  const ignoring = isInRepository(root) ? [] : ["--no-require-git", "--no-ignore-parent"]
+  const args = ["--no-config", "--files", "--null", "--hidden", ...ignoring, ...wanted, "--type=wanted", ...unwanted]
   const { exit, stdout, stderr } = await capture(join(ripgrepFolder(), "rg"), args, { cwd: root })
   if (exit > 1 && !stdout) throw new LuffError(`The files in ${root} could not be listed: ${stderr.trim()}`)
   const files = new Set(stdout.split("\0").filter(Boolean).sort())
@@ -37,17 +30,9 @@ export function nearest(files: ReadonlySet<string>, from: string, ...names: stri
 
 export function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>()
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key))
-    return known.get(key) as Value
-  }
+  return (key) => known.getOrInsertComputed(key, compute)
 }
 
-export function grouped<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return groups
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, ".git")) || (folder !== dirname(folder) && isInRepository(dirname(folder)))
 }

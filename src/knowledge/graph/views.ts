@@ -4,7 +4,6 @@ import { headline, listSome, plural } from "../../system/text.ts"
 import { cyclesIn, type Edge, type ImportGraph, importGraph } from "./imports.ts"
 import type { Definition } from "./parse.ts"
 import type { Project } from "./project.ts"
-import { grouped } from "./sources.ts"
 import { Symbols, titleOf } from "./symbols.ts"
 
 /** As many as a person can take in from one picture. */
@@ -47,10 +46,10 @@ function folderView(project: Project, graph: ImportGraph, folder: string): View 
   const crossing = near
     .map(({ from, to }) => ({ from: partOf(from), to: partOf(to) }))
     .filter(({ from, to }) => from !== to)
-  const arrows = bySize(grouped(crossing, ({ from, to }) => `${from}\0${to}`)).flatMap(([, [edge, ...more]]) =>
+  const arrows = bySize(Map.groupBy(crossing, ({ from, to }) => `${from}\0${to}`)).flatMap(([, [edge, ...more]]) =>
     edge ? { ...edge, count: more.length + 1 } : [],
   )
-  const lines = bySize(grouped(files, partOf)).map(([part, held]) => {
+  const lines = bySize(Map.groupBy(files, partOf)).map(([part, held]) => {
     const targets = arrows
       .filter(({ from }) => from === part)
       .map(({ to, count }) => (count > 1 ? `${to} ${count}` : to))
@@ -83,7 +82,7 @@ function folderView(project: Project, graph: ImportGraph, folder: string): View 
 
 /** What is in a folder. Its own files stay together as `*` if there are many, and a folder with most of the code is opened. */
 function partsOf(units: string[], folder: string, total = units.length): [unit: string, part: string][] {
-  const groups = grouped(units, (unit) => unit.slice(0, unit.indexOf("/", folder.length) + 1) || unit)
+  const groups = Map.groupBy(units, (unit) => unit.slice(0, unit.indexOf("/", folder.length) + 1) || unit)
   const isFolder = (part: string): boolean => part.endsWith("/") && part !== folder
   const isCrowded = groups.size > MAX_PARTS && [...groups.keys()].some(isFolder)
   return [...groups].flatMap(([part, members]) => {
@@ -117,7 +116,7 @@ function symbolView(symbols: Symbols, found: Definition[]): View {
     return { ...view, sections: [{ heading: "Name one of these", items: found.map(named) }] }
   for (const symbol of found) {
     const uses = symbols.usedBy(symbol).filter((each) => named(each) !== named(symbol))
-    const users = [...grouped(symbols.usersOf(symbol), ({ file, within }) => (within ? named(within) : file))]
+    const users = [...Map.groupBy(symbols.usersOf(symbol), ({ file, within }) => (within ? named(within) : file))]
     const subject = found.length > 1 ? named(symbol) : "It"
     const how = symbol.owner ? "may be used by (any member of that name counts)" : "is used by"
     const lines = users.map(
@@ -140,5 +139,5 @@ function bySize<Item>(groups: Map<string, Item[]>): [string, Item[]][] {
 }
 
 function counted(names: string[]): string[] {
-  return bySize(grouped(names, (name) => name)).map(([name, each]) => `${name} ${each.length}`)
+  return bySize(Map.groupBy(names, (name) => name)).map(([name, each]) => `${name} ${each.length}`)
 }

@@ -20,6 +20,8 @@ const { basename, dirname, join } = posix
 export const go: Language = {
   grammars: { go: "go" },
   importWord: /^(import|package)\b/gm,
+  // A method's type parameters, and `new` with a value.
+  unparsed: /\[(?<=^func \([^()\n]+\) \w+\[).*?\](?=\()|\bnew(?=\()/gm,
   hasFolderUnits: true,
   imports: (root) => all(root, "import_spec").flatMap(imported),
   declarations: (root) => children(root).flatMap(declared),

@@ -25,10 +25,9 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
   const aliasesIn = memoized((config) => aliasMatchers(join(root, config)))
 
   function fileAt(path: string): string | undefined {
-    const stem = path.replace(/\/$/, "")
-    const typed = stem.replace(/\.([cm]?)jsx?$/, ".$1ts")
-    const completed = [stem, join(stem, "index")].flatMap((each) => ENDINGS.map((ending) => each + ending))
-    return [stem, typed, `${typed}x`, typed.replace(/\.[cm]?ts$/, ".d$&"), ...completed].find((each) => files.has(each))
+    const typed = path.replace(/\.([cm]?)jsx?$/, ".$1ts")
+    const completed = [path, join(path, "index")].flatMap((each) => ENDINGS.map((ending) => each + ending))
+    return [path, typed, `${typed}x`, typed.replace(/\.[cm]?ts$/, ".d$&"), ...completed].find((each) => files.has(each))
   }
 
   /** A package's entry is often built, and not in the repository. Its source then has the same name under `src`. */
@@ -38,6 +37,10 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
     )
     return first([...paths, ...unbuilt].map((path) => join(dirname(file), path)))
   }
+
+  /** A style sheet, an image or JSON. */
+  const assetAt = (path: string): string | undefined =>
+    [path, `${path}.json`].find((each) => /\.\w+$/.test(each) && existsSync(join(root, each)))
 
   const first = (paths: string[]): string | undefined => paths.map(fileAt).find(Boolean)
 
@@ -49,11 +52,14 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
 
   function bare(from: string, module: string, name: string): string | undefined {
     const config = nearest(files, from, "tsconfig.json", "jsconfig.json")
-    const aliases = config ? aliasesIn(config).flatMap((match) => match(module)) : []
+    const aliases = (config ? aliasesIn(config) : [])
+      .flatMap((match) => match(module))
+      .map((path) => relative(root, path))
     const own = module.startsWith("#") && nearest(files, from, "package.json")
     const workspace = isBuiltin(module) ? undefined : workspaces.get(name)
     return (
-      first(aliases.map((path) => relative(root, path))) ??
+      first(aliases) ??
+      aliases.map(assetAt).find((path) => path && module.includes("/") && !path.includes("node_modules/")) ??
       (own ? entryOf(own, mapped(manifest(own).imports, module)) : undefined) ??
       (workspace && inPackage(workspace, `.${module.slice(name.length)}`))
     )
@@ -62,13 +68,13 @@ export function resolveScripts(sources: Sources): (from: string, imported: Impor
   return (from, { module: written, name }) => {
     const module = written.replace(/\?.*/, "")
     if (/^\.\.?(\/|$)/.test(module)) {
-      const path = join(dirname(from), module)
+      // "." and ".." name a folder, never a file of its name.
+      const path = join(dirname(from), module.replace(/(^|\/)\.\.?$/, "$&/"))
       const folder = join(path, "package.json")
       const declaration = from.endsWith(".d.ts") ? fileAt(`${path.replace(/\.js$/, "")}.d.ts`) : undefined
       const unit = declaration ?? fileAt(path) ?? (files.has(folder) ? inPackage(folder, ".") : undefined)
       if (unit) return { unit, name }
-      // A style sheet, an image or JSON.
-      const asset = [path, `${path}.json`].find((each) => /\.\w+$/.test(each) && existsSync(join(root, each)))
+      const asset = assetAt(path)
       return asset ? { unit: asset } : "unresolved"
     }
     const packageName = /^(@[^/]+\/)?[^/]*/.exec(module)?.[0] ?? module

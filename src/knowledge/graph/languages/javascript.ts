@@ -26,6 +26,8 @@ export const javascript: Language = {
     ...{ js: "javascript", mjs: "javascript", cjs: "javascript", jsx: "javascript" },
   },
   importWord: /\bimport\b|\brequire\s*\(|\bfrom\s*["']/g,
+  // The attributes of a re-export.
+  unparsed: /\bwith(?<=\bfrom\s*["'][^"'\n]+["']\s*with)\s*\{[^{}]*\}/g,
   imports: (root) => [
     ...all(root, "import_statement").flatMap(imported),
     ...children(root).flatMap(exported),
@@ -117,9 +119,10 @@ function declared(node: Node): Declared[] {
     return children(node).flatMap(declared)
   if (node.type === "lexical_declaration" || node.type === "variable_declaration")
     return children(node)
-      .filter((each) => field(each, "name")?.type === "identifier")
       .filter((each) => !/^(await )?(require|import)\s*\(/.test(field(each, "value")?.text ?? ""))
-      .map((each) => ({ name: field(each, "name"), kind: kindOfValue(field(each, "value")), node: each }))
+      .flatMap((each) =>
+        boundBy(field(each, "name")).map((name) => ({ name, kind: kindOfValue(field(each, "value")), node: each })),
+      )
   if (node.type === "assignment_expression") return assigned(node)
   const kind = KINDS[node.type]
   if (!kind) return []
@@ -133,6 +136,14 @@ function declared(node: Node): Declared[] {
       owner: name?.text,
     }))
   return [{ name, kind, node }, ...methods]
+}
+
+/** A name, or those in a pattern such as `{ a, b: [c] }`. */
+function boundBy(pattern: Node | null): Node[] {
+  if (!pattern) return []
+  if (/^(identifier|shorthand_property_identifier_pattern)$/.test(pattern.type)) return [pattern]
+  const inner = field(pattern, "value") ?? field(pattern, "left")
+  return (inner ? [inner] : children(pattern)).flatMap(boundBy)
 }
 
 function assigned(node: Node): Declared[] {

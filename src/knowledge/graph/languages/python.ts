@@ -59,7 +59,9 @@ function declared(node: Node, owner?: string): Declared[] {
       ...children(field(node, "body")).flatMap((each) => declared(each, name?.text)),
     ]
   const left = field(node, "left")
-  return node.type === "assignment" && left?.type === "identifier" ? [{ name: left, kind: "value", node }] : []
+  if (left && node.type === "type_alias_statement") return [{ name: all(left, "identifier")[0], kind: "type", node }]
+  const targets = node.type !== "assignment" || !left ? [] : left.type === "pattern_list" ? children(left) : [left]
+  return targets.flatMap((name) => (name.type === "identifier" ? { name, kind: "value", node } : []))
 }
 
 function resolver({ files }: Sources): (from: string, imported: Import) => Target {

@@ -1,5 +1,6 @@
 import { posix } from "node:path"
 import type { Node } from "@vscode/tree-sitter-wasm"
+import { parse } from "smol-toml"
 import {
   all,
   children,
@@ -24,6 +25,9 @@ const TARGET_FOLDER = /(^|\/)(tests|examples|benches|src\/bin)$/
 
 export const rust: Language = {
   grammars: { rs: "rust" },
+  // Without its `!`, a common macro is a call, whose arguments are parsed.
+  unparsed:
+    /!(?=\()(?<=\b(\w*assert\w*|e?print(ln)?|write(ln)?|format|panic|dbg|bail|ensure|debug|info|warn|error)!)|\bvec!(?=\[)/g,
   imports,
   declarations: (root) => children(root).flatMap((node) => declared(node)),
   resolver,
@@ -101,6 +105,16 @@ function declared(node: Node, owner?: string): Declared[] {
   return kind ? [{ name, kind, node }, ...(kind === "trait" ? inside(name?.text) : [])] : []
 }
 
+function libraryName(manifest: string): string | undefined {
+  try {
+    const { lib, package: own } = parse(manifest) as Record<string, { name?: string } | undefined>
+    return (lib?.name ?? own?.name)?.replaceAll("-", "_")
+  } catch {
+    // Such as a template of one.
+    return undefined
+  }
+}
+
 function resolver({ files, read }: Sources): (from: string, imported: Import) => Target {
   const existing = (...paths: string[]): string | undefined => paths.find((path) => files.has(path))
   const isTarget = (file: string): boolean =>
@@ -121,14 +135,11 @@ function resolver({ files, read }: Sources): (from: string, imported: Import) =>
   const libraries = new Map(
     [...files]
       .filter((file) => basename(file) === "Cargo.toml")
-      .map((file) => [
-        /^\[package\][^[]*?^name\s*=\s*["'](.+?)["']/m.exec(read(file))?.[1]?.replaceAll("-", "_"),
-        existing(join(dirname(file), "src/lib.rs")),
-      ]),
+      .map((file) => [libraryName(read(file)), existing(join(dirname(file), "src/lib.rs"))]),
   )
 
   return (from, { module, name }) => {
-    const [head = "", ...rest] = module.replace(/^::/, "").split("::")
+    const [head = "", ...rest] = module.replace(/^::|r#/g, "").split("::")
     const starts: Record<string, string | undefined> = { crate: crateOf(from), self: from, super: parentOf(from) }
     let unit = Object.hasOwn(starts, head) ? starts[head] : (childOf(from, head) ?? libraries.get(head))
     // With a capital, it is a type of this file, whose variants are taken.
