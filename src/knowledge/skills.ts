@@ -23,7 +23,7 @@ export interface Skill {
 
 /** What is left is what a terminal shows, so that nobody agrees to words that they cannot see. */
 export function parseSkill(file: string, fallbackName: string): Skill {
-  const visible = printable(file).replace(/[\u{e0000}-\u{e007f}\ufeff]/gu, "")
+  const visible = printable(file).replace(/[\u{e0000}-\u{e0fff}\u200b\u2060-\u2064\ufeff]/gu, "")
   const [head = "", yaml = ""] = FRONT_MATTER.exec(visible) ?? []
   const text = visible.slice(head.length).trim()
   const description = oneLine(fieldOf(yaml, "description") || text.replace(/^#+/, ""), 300)

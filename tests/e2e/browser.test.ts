@@ -20,7 +20,13 @@ const REACHING = `<link rel=stylesheet href="/moved"><img src="http://${OTHER}/i
   <script>fetch("http://${OTHER}/fetch").catch(() => {}); new WebSocket("ws://${OTHER}/socket")</script>`
 const SHOP = `<link rel=stylesheet href="/site.css"><h1>Shop</h1><p>Plain words, and <a href="/">a link</a>.</p>
   <form><input name=email><input name=name><input name=city><button>Buy</button></form>${REACHING}`
-const TODOS = `<h1>Todos</h1><form><label>New todo <input></label><button>Add</button></form><ul></ul><p hidden>Saved</p>
+const UNSEEN = `<p hidden>Saved</p><p style="opacity: 0">Saved</p><p style="height: 0; overflow: hidden">Saved</p>
+  <p style="position: fixed; left: 100%">Saved</p><details>Saved</details><select><option>All<option>Saved</select>
+  <iframe hidden srcdoc="Saved"></iframe>`
+const NIGHT = `<link rel=stylesheet href="../night.css"><link rel=stylesheet href="gone.css"><p>Words</p>
+  <script>const request = new XMLHttpRequest(); request.open("GET", "keys.json", false); request.send()
+  if (request.status === 200) document.body.style.color = "red"</script>`
+const TODOS = `<h1>Todos</h1><form><label>New todo <input></label><button>Add</button></form><ul></ul>${UNSEEN}
   <button onclick="missing()">Export</button>
   <script>document.forms[0].onsubmit = (event) => {
     event.preventDefault()
@@ -32,7 +38,14 @@ const TODOS = `<h1>Todos</h1><form><label>New todo <input></label><button>Add</b
 const SERVER = `require("http").createServer((_, response) => response.writeHead(200, { "content-type": "text/html" })
   .end(${JSON.stringify(TODOS + REACHING)})).listen(${APP.split(":")[1]}, "127.0.0.1")`
 
-const crew = sharedCrew({ "server.cjs": SERVER, "site/index.html": TODOS, "site/.env": "hush" }, (project) => {
+const FILES = {
+  ...{ "server.cjs": SERVER, "site/index.html": TODOS, "site/.env": "hush", "site/old/night.html": NIGHT },
+  ...{
+    "site/old/keys.json": "{}",
+    "site/night.css": "body { background: linear-gradient(#101830, #000); color: #eee }",
+  },
+}
+const crew = sharedCrew(FILES, (project) => {
   project.settings({ designDir: "~/designs", privateHosts: [SITE] })
   project.put(join(project.home, "designs/calm/DESIGN.md"), "# Calm\n")
 })
@@ -82,22 +95,18 @@ withBrowser("/design measures both schemes with no model, and a page reaches no 
   expect((await crew.run(`/design http://${OTHER}/`)).text).toContain("privateHosts")
 })
 
-withBrowser(
-  "a dark theme that the page lacks is called derived, and DESIGN.md is replaced only on --force",
-  async () => {
-    const { project } = crew
-    project.put("DESIGN.md", "Mine")
-    expect((await crew.run("/design site/index.html")).text).toMatch(/Wrote DESIGN.2.md.*The dark theme is derived/s)
-    expect([project.read("DESIGN.md"), project.read("DESIGN.2.md")]).toEqual([
-      "Mine",
-      expect.stringContaining("| Dark (derived) |"),
-    ])
-    await crew.run("/design Calm --force")
-    expect(project.read("DESIGN.md")).toBe("# Calm\n")
-  },
-)
+withBrowser("a file's page gets only its assets, what it lacks is said, and DESIGN.md stays", async () => {
+  const { project } = crew
+  project.put("DESIGN.md", "Mine")
+  const { text } = await crew.run("/design site/old/night.html")
+  expect(text).toMatch(/Wrote DESIGN.2.md.*The light theme is derived.*Nothing was loaded from \/gone.css,/s)
+  expect([project.read("DESIGN.md"), project.read("DESIGN.2.md")]).toEqual([
+    "Mine",
+    expect.stringMatching(/\| Light \(derived\) \|.*\| #101830 \|\n\| text \| #\w+ \| #eeeeee \|/s),
+  ])
+})
 
-test("the webdev agent opens no page that the user did not give, and replaces nothing", async () => {
+test("the webdev agent opens no page that the user did not give, and replaces only on their --force", async () => {
   crew.project.put("DESIGN.md", "Mine")
   const design = (source) => call("design", { source })
   const { text, requests, results, asked } = await crew.run(
@@ -116,6 +125,8 @@ test("the webdev agent opens no page that the user did not give, and replaces no
     expect.stringMatching(/Wrote DESIGN.\d.md/),
     "Mine",
   ])
+  await crew.run("/design something calm --force", { webdev: design("Calm") })
+  expect(crew.project.read("DESIGN.md")).toBe("# Calm\n")
 })
 
 const ui = (name, args) => call(`ui_${name}`, args)

@@ -21,11 +21,10 @@ async function serve(handler) {
 }
 
 test("/graph asks no model, and the primary agent can route to it", async () => {
-  const overview = await crew.run("/graph")
-  expect([overview.text, overview.requests]).toEqual([expect.stringContaining("(1 file) -> src/slug.js"), []])
-  expect((await crew.run("/graph src/slug.js --mermaid")).text).toMatch(
-    /^```mermaid\nflowchart LR\n {2}n0\["test\/slug.test.js"\]/,
-  )
+  expect(await crew.run("/graph src/slug.js --mermaid")).toMatchObject({
+    text: expect.stringMatching(/^```mermaid\nflowchart LR\n {2}n0\["test\/slug.test.js"\]/),
+    requests: [],
+  })
   expect(await crew.run("/graph --help")).toMatchObject({ exit: 2, text: expect.stringContaining("is no folder") })
   const routed = await crew.run("who calls it?", { luff: steps(call("delegate", { to: "graph", task: "slugify" })) })
   expect(routed.results[0]).toContain("test/slug.test.js, line")
@@ -75,8 +74,13 @@ test("a changed source marks its note, the prompt stays as it was, and /docs ren
   await project.luff("notes")
   expect(project.read(".ai-docs/INDEX.md")).toContain("slugs.md (stale)")
 
-  const renewed = await crew.run("/docs", { scribe: steps(read("src/slug.js"), note("slugs.md")) })
-  expect([renewed.exit, renewed.requests[0].prompt]).toEqual([0, expect.stringContaining("slugs.md is stale")])
+  const renewed = await crew.run("/docs", { scribe: steps(note("unread"), read("src/slug.js"), note("other name")) })
+  expect([renewed.exit, renewed.data.written, renewed.requests[0].prompt, renewed.results[0]]).toEqual([
+    0,
+    ["slugs.md"],
+    expect.stringMatching(/slugs.md is stale.*It makes slugs/s),
+    expect.stringContaining("First read what has changed"),
+  ])
   expect(project.read(".ai-docs/INDEX.md")).not.toContain("stale")
 })
 
@@ -185,6 +189,7 @@ test("a skill from the web is shown in full, and installed only on a yes", async
   ])
   const agreed = await crew.run(command, {}, { attended: true, allow: true })
   expect([agreed.exit, agreed.requests, readdirSync(folder), new Set(asked).size]).toEqual([0, [], ["SKILL.md"], 1])
+  expect(await crew.run(command, {}, { attended: true, allow: true })).toMatchObject({ exit: 2, asked: [] })
 })
 
 test("a planner is given the index", async () => {

@@ -35,7 +35,7 @@ export async function design(flags: Flags & DesignFlags, text = ""): Status {
   if (start) await permittedAddresses(start, privateHosts)
   const onHost = (url: URL): void =>
     logRequest(repository, { by: "design", url: url.host === start?.host ? source : url.origin })
-  const measured = await measure({ source, privateHosts, onHost })
+  const measured = await measure({ source, root, privateHosts, onHost })
   const document = designDocument(start ? source : relative(root, source), measured)
   const saved = saveDesign(root, document, Boolean(flags.force), remarksOn(measured))
   print(flags, { ...saved, themes: measured.themes }, () => saved.text)

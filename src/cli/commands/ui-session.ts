@@ -28,12 +28,12 @@ export async function uiSession(given = ""): Status {
     const app: App = JSON.parse(given)
     const repository = await findRepository(process.cwd())
     const name = `${new Date().toISOString().replace(/[-:]|\..*/g, "")}-${randomUUID().slice(0, 4)}`
-    if (/^https?:/.test(app.source)) logRequest(repository, { by: "user", url: app.source })
     await reachApp(app, process.cwd(), ending.signal)
-    session = await UiSession.open(
-      app,
-      repository ? join(repository.commonDir, "luff", "ui", name) : xdgPath("state", "ui", name),
-    )
+    session = await UiSession.open(app, {
+      root: repository?.root ?? process.cwd(),
+      folder: repository ? join(repository.commonDir, "luff", "ui", name) : xdgPath("state", "ui", name),
+      onHost: ({ origin }) => logRequest(repository, { by: "test-ui", url: origin }),
+    })
     reply({ view: await session.view(), record: session.record })
     for await (const line of lines) {
       await session.act(JSON.parse(line))

@@ -1,12 +1,12 @@
-import { realpathSync, statSync } from "node:fs"
+import { spawn } from "node:child_process"
 import { createRequire } from "node:module"
-import { basename, dirname, join } from "node:path"
+import { tmpdir } from "node:os"
+import { basename } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import type * as Playwright from "playwright-core"
-import { workerRefusal } from "../../guard/access.ts"
 import { LuffError, messageOf } from "../../system/errors.ts"
 import { findProgram } from "../../system/programs.ts"
-import { temporaryFolder } from "../../system/temporary.ts"
+import { type Temporary, temporaryFolder } from "../../system/temporary.ts"
 import { headline } from "../../system/text.ts"
 import { isListed, isLoopback } from "../../web/read/address.ts"
 import { type Admit, openGate } from "./gate.ts"
@@ -28,8 +28,6 @@ const CONFINED = [
   "--disable-quic",
   "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
-/** Stands for a folder of files. No server is behind it. */
-const FILES_ORIGIN = "http://files.localhost"
 /** A connection can reach the gate before the news of its request does. */
 const WORD_FROM_PAGE_MS = 5000
 
@@ -37,8 +35,6 @@ export interface Browser {
   context: Playwright.BrowserContext
   /** The hosts that a page asked for and did not reach, each with the reason. */
   refused(): [host: string, reason: string][]
-  /** Serves an HTML file and what lies beside it, or a folder. Returns its URL. */
-  serve(path: string): Promise<string>
   close(): Promise<void>
 }
 
@@ -50,17 +46,20 @@ export function findBrowser(): string {
 
 /**
  * A headless browser with an empty profile. It is on a pipe from this process, and ends when that closes.
- * `admit` is asked only about hosts that are `named`, or that a page wants.
+ * `admit` is asked only about hosts that are `named`, or that a page wants. `onHost` hears once of each that is
+ * admitted, before the browser connects to it.
  */
-export async function openBrowser(admit: Admit, named: string[] = []): Promise<Browser> {
+export async function openBrowser(admit: Admit, onHost: (url: URL) => void, named: string[] = []): Promise<Browser> {
   const executablePath = findBrowser()
   const { chromium }: typeof Playwright = createRequire(import.meta.url)("playwright-core")
-  const scratch = temporaryFolder("browser")
+  const scratch = sweptFolder()
   const own = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name)))
   const env = { ...own, XDG_CONFIG_HOME: scratch.path, XDG_CACHE_HOME: scratch.path }
   // Chromium refuses its sandbox to root.
   const chromiumSandbox = process.getuid?.() !== 0
-  const browser = await chromium.launch({ executablePath, env, chromiumSandbox, args: CONFINED }).catch((error) => {
+  const launch = (): Promise<Playwright.Browser> =>
+    chromium.launch({ executablePath, env, chromiumSandbox, args: CONFINED })
+  const browser = await withTmpdir(scratch.path, launch).catch((error) => {
     scratch.remove()
     const cause = /sandbox/i.test(messageOf(error).replaceAll("--no-sandbox", ""))
       ? "it has no usable sandbox"
@@ -69,7 +68,7 @@ export async function openBrowser(admit: Admit, named: string[] = []): Promise<B
       `${executablePath} did not start (${cause}). Check it with: ${basename(executablePath)} --headless --dump-dom about:blank`,
     )
   })
-  const asked = new Set<string>()
+  const [asked, admitted] = [new Set<string>(), new Set<string>()]
   // Some of the browser's own requests, such as autofill's, take a page's way out.
   const gate = await openGate(async (url) => {
     for (
@@ -78,7 +77,10 @@ export async function openBrowser(admit: Admit, named: string[] = []): Promise<B
       await sleep(10, undefined, { ref: false })
     )
       if (Date.now() > end) throw new Error(`No page asked for ${url.host}.`)
-    return admit(url)
+    const addresses = await admit(url)
+    if (!admitted.has(url.host)) onHost(url)
+    admitted.add(url.host)
+    return addresses
   })
   const context = await browser.newContext({
     ...{ proxy: { server: gate.url, bypass: "<-loopback>" }, viewport: { width: 1280, height: 800 } },
@@ -91,7 +93,6 @@ export async function openBrowser(admit: Admit, named: string[] = []): Promise<B
   return {
     context,
     refused: () => [...gate.refused].filter(([host]) => asked.has(host)),
-    serve: (path) => serveFiles(context, realpathSync(path)),
     async close() {
       await browser.close()
       gate.close()
@@ -100,31 +101,33 @@ export async function openBrowser(admit: Admit, named: string[] = []): Promise<B
   }
 }
 
-async function serveFiles(context: Playwright.BrowserContext, start: string): Promise<string> {
-  const isFolder = (path: string): boolean => Boolean(statSync(path, { throwIfNoEntry: false })?.isDirectory())
-  const directory = isFolder(start) ? start : dirname(start)
-  const fileFor = (url: string): string => {
-    const asked = decodeURIComponent(new URL(url).pathname)
-    const file = join(directory, asked, isFolder(join(directory, asked)) ? "index.html" : "")
-    const isRefused = asked.includes("/.") || workerRefusal("", { action: "read", resources: [file], directory })
-    if (isRefused || !statSync(file).isFile()) throw new Error("It is not served.")
-    return file
+/** It also goes if this process is killed, as it is on Esc. The browser has a moment to end first. */
+function sweptFolder(): Temporary {
+  const { path, remove } = temporaryFolder("browser")
+  const sweep = ["-c", 'read _; sleep 2; rm -rf "$1"', "sh", path]
+  const sweeper = spawn("/bin/sh", sweep, { detached: true, stdio: ["pipe", "ignore", "ignore"] })
+  return {
+    path,
+    remove: () => {
+      remove()
+      sweeper.kill()
+    },
   }
-  await context.route(`${FILES_ORIGIN}/**`, async (route) => {
-    try {
-      await route.fulfill({ path: fileFor(route.request().url()) })
-    } catch {
-      await route.fulfill({ status: 404, body: "Not found" }).catch(() => {})
-    }
-  })
-  return `${FILES_ORIGIN}/${start === directory ? "" : encodeURIComponent(basename(start))}`
+}
+
+/** Playwright has no option for where the profile goes. */
+async function withTmpdir<T>(path: string, work: () => Promise<T>): Promise<T> {
+  const before = tmpdir()
+  process.env.TMPDIR = path
+  return work().finally(() => Object.assign(process.env, { TMPDIR: before }))
 }
 
 /** Opens a page, and gives its late requests a moment. A page that polls is never idle. */
 export async function visit(browser: Browser, page: Playwright.Page, url: string, timeout: number): Promise<void> {
+  const before = new Set(browser.refused().map(([host]) => host))
   const response = await page.goto(url, { timeout }).catch((error) => {
-    const cause =
-      browser.refused().at(-1)?.[1] ?? /net::\w+/.exec(messageOf(error))?.[0] ?? headline(messageOf(error), 200)
+    const refusal = browser.refused().findLast(([host]) => !before.has(host))
+    const cause = refusal?.[1] ?? /net::\w+/.exec(messageOf(error))?.[0] ?? headline(messageOf(error), 200)
     throw new LuffError(`${url} did not open: ${cause}`)
   })
   if (response && response.status() >= 400) throw new LuffError(`${url} answered ${response.status()}.`)

@@ -1,7 +1,9 @@
-import type { Page } from "playwright-core"
+import type { Page, Request } from "playwright-core"
 import { LuffError } from "../../system/errors.ts"
 import { within } from "../../system/wait.ts"
 import { FETCH_MS } from "../../web/limits.ts"
+import { oneLine } from "../../web/text/markdown.ts"
+import { ASSET, FILES_ORIGIN, serveFiles } from "../browser/files.ts"
 import { type Browser, openBrowser, visit } from "../browser/launch.ts"
 import { permittedAddresses } from "../outside.ts"
 import { pageSamples, type Sample, samplePage } from "./sample.ts"
@@ -17,28 +19,25 @@ export interface Measured {
   themes: Record<Scheme, { colours: Theme; origin: Origin }>
   /** Of the page as it first shows. */
   samples: Sample[]
-  /** Hosts that it was not allowed to load from, or could not. */
+  /** Hosts that it was not allowed to load from, and style sheets and scripts that did not come. */
   missing: string[]
 }
 
 export interface Reference {
   /** A URL, or the path of an HTML file. */
   source: string
+  /** The project's. */
+  root: string
   privateHosts: string[]
   /** Called once for each host, before the browser connects to it. */
   onHost(url: URL): void
 }
 
-export async function measure({ source, privateHosts, onHost }: Reference): Promise<Measured> {
-  const hosts = new Set<string>()
-  const browser = await openBrowser(async (url) => {
-    const addresses = await permittedAddresses(url, privateHosts)
-    if (!hosts.has(url.host)) onHost(url)
-    hosts.add(url.host)
-    return addresses
-  })
+export async function measure({ source, root, privateHosts, onHost }: Reference): Promise<Measured> {
+  const browser = await openBrowser((url) => permittedAddresses(url, privateHosts), onHost)
   try {
-    const url = /^https?:/.test(source) ? source : await browser.serve(source)
+    // Its scripts can reach the web, and the file may lie among the user's others.
+    const url = /^https?:/.test(source) ? source : await serveFiles(browser.context, source, root, ASSET)
     const measured = await within(MEASURE_MS, bothSchemes(browser, url))
     if (measured) return measured
     throw new LuffError(`${source} was still busy after ${MEASURE_MS / 1000} seconds. Try a simpler page of the site.`)
@@ -49,6 +48,7 @@ export async function measure({ source, privateHosts, onHost }: Reference): Prom
 
 async function bothSchemes(browser: Browser, url: string): Promise<Measured> {
   const page = await browser.context.newPage()
+  const failed = failuresOn(page)
   await visit(browser, page, url, FETCH_MS)
   const { samples, theme: first } = await look(page)
   if (!first) throw new LuffError("The page shows no text, so it has no styles to take. Name another page of the site.")
@@ -78,7 +78,24 @@ async function bothSchemes(browser: Browser, url: string): Promise<Measured> {
     for (const theme of [first, second.colours]) delete theme[role]
   }
   const themes = wanted === "dark" ? { light: shown, dark: second } : { light: second, dark: shown }
-  return { themes, samples, missing: browser.refused().map(([host]) => host) }
+  const hosts = browser.refused().map(([host]) => host)
+  const files = failed.flatMap(({ origin, host, pathname }) =>
+    hosts.includes(host) ? [] : oneLine((origin === FILES_ORIGIN ? "" : host) + pathname, 80),
+  )
+  return { themes, samples, missing: [...new Set([...files, ...hosts])] }
+}
+
+/** Without its style sheet, a page has the browser's own values. The list grows as the page loads. */
+function failuresOn(page: Page): URL[] {
+  const failed: URL[] = []
+  const note = (request: Request): void => {
+    const url = new URL(request.url())
+    if (/^(stylesheet|script)$/.test(request.resourceType())) failed.push(url)
+  }
+  page.on("response", (response) => response.status() >= 400 && note(response.request()))
+  // A page that is loaded again gives up its requests.
+  page.on("requestfailed", (request) => request.failure()?.errorText !== "net::ERR_ABORTED" && note(request))
+  return failed
 }
 
 async function look(page: Page): Promise<{ samples: Sample[]; theme?: Theme }> {

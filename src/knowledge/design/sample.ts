@@ -50,21 +50,30 @@ export function samplePage(): PageSamples {
     return colour
   }
 
+  // A gradient that fills its box counts as its first colour, or light text would seem to stand on white.
+  const groundOf = (under: string, style: CSSStyleDeclaration): string => {
+    const fills = /^(auto|cover)/.test(style.backgroundSize) && style.backgroundClip !== "text"
+    const first = /^[a-z]+-gradient\(.*?\b((?:rgba?|(?:ok)?l(?:ab|ch)|color)\([^)]*\))/.exec(style.backgroundImage)?.[1]
+    const plain = painted(under, style.backgroundColor)
+    return fills && first ? painted(plain, first) : plain
+  }
+
   const page = document.documentElement
   const probe = page.appendChild(document.createElement("luff-probe"))
   probe.style.setProperty("background-color", "Canvas", "important")
-  const paints = [probe, page, document.body ?? page].map((each) => getComputedStyle(each).backgroundColor)
+  const blank = groundOf("#ffffff", getComputedStyle(probe))
   probe.remove()
-  const [blank = "", own, body = ""] = paints
-  // The body's colour fills the window only where the root has none.
-  const canvas = painted(painted("#ffffff", blank), own && own !== "rgba(0, 0, 0, 0)" ? own : body)
+  // The body's ground fills the window only where the root has none.
+  const own = getComputedStyle(page)
+  const isBare = own.backgroundColor === "rgba(0, 0, 0, 0)" && own.backgroundImage === "none"
+  const canvas = groundOf(blank, isBare ? getComputedStyle(document.body ?? page) : own)
 
   const samples: Sample[] = []
   const visit = (element: Element, behind: string, outer: Sample["role"]): void => {
     const style = getComputedStyle(element)
     if (samples.length >= MAX_ELEMENTS || style.display === "none" || element.localName === "svg") return
     const { width, height } = element.getBoundingClientRect()
-    const fill = painted(behind, style.backgroundColor)
+    const fill = isBare && element === document.body ? canvas : groundOf(behind, style)
     const isFilledLink = element.matches("a") && fill !== behind && height < 80
     const roles: [Sample["role"], boolean][] = [
       ["button", isFilledLink || element.matches("button, [role=button], input[type=submit], input[type=button]")],

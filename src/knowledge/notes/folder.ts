@@ -130,7 +130,8 @@ export function saveNote(
   if (!slug || slug === "index") throw new Error("Name the note after its topic. luff keeps the index.")
   if (given.text.length > MAX_NOTE_CHARS)
     throw new Error(`Not saved: it has ${given.text.length} characters. Shorten it to ${MAX_NOTE_CHARS}.`)
-  const name = `${prefix}${slug}.md`
+  // The user may have renamed a note.
+  const name = !prefix && noteIn(root, `${bare}.md`)?.isReplaceable ? `${bare}.md` : `${prefix}${slug}.md`
   const old = noteIn(root, name)
   if (kindOf(join(root, NOTES, name)) !== "none" && !(old?.isReplaceable && old.provenance?.from === provenance.from))
     throw new Error(`Not saved: ${name} has the user's own work, or another repository's. Choose another name.`)

@@ -4,7 +4,7 @@ import { jsonIn } from "../../web/http.ts"
 import { oneLine } from "../../web/text/markdown.ts"
 
 const VERSION = 1
-const RECORD = /^<!-- luff-note (.*) -->\s*$/
+const RECORD = /^<!-- luff-note (.*?) -->/
 const MAX_SUMMARY_CHARS = 80
 
 const record = z.object({
@@ -20,6 +20,8 @@ const record = z.object({
 export type Provenance = Omit<z.infer<typeof record>, "version" | "text">
 
 export interface Note {
+  /** Without the record. */
+  text: string
   summary: string
   /** Missing from a note that a person wrote, or a later luff. */
   provenance?: Provenance
@@ -46,11 +48,14 @@ export function formatNote(summary: string, body: string, provenance: Provenance
   return `${text}\n\n<!-- luff-note ${inert} -->\n`
 }
 
+/** A person may have written on below the record. */
 export function parseNote(file: string): Note {
   const start = Math.max(0, file.lastIndexOf("<!-- luff-note "))
-  const found = record.safeParse(jsonIn(Buffer.from(RECORD.exec(file.slice(start))?.[1] ?? ""))).data
-  const text = (found ? file.slice(0, start) : file).trim()
+  const [line = "", json = ""] = RECORD.exec(file.slice(start)) ?? []
+  const found = record.safeParse(jsonIn(Buffer.from(json))).data
+  const text = (found ? file.slice(0, start) + file.slice(start + line.length) : file).trim()
   return {
+    text,
     summary: oneLine(text.split("\n", 1)[0]?.replace(/^#+/, "") ?? "", MAX_SUMMARY_CHARS),
     provenance: found && { from: found.from, sources: found.sources },
     isReplaceable: found?.text === hashOf(text),

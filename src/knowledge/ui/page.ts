@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Locator, Page } from "playwright-core"
-import { regexOf } from "../../system/text.ts"
 import { oneLine } from "../../web/text/markdown.ts"
+import { hasWords, visibleText } from "./text.ts"
 
 /** How long an element or a text may take to come. */
 export const WAIT_MS = 4000
@@ -34,33 +34,15 @@ export async function type(page: Page, target: string, text: string, enter: bool
   if (enter) await field.press("Enter", { timeout: WAIT_MS })
 }
 
-/** Looks at the text that a person can see, in any letter case, and at whole words: "1 item" is not in "11 items". */
 export async function expectText(page: Page, text: string, absent: boolean): Promise<void> {
-  const words = text.trim().split(/\s+/).map(regexOf)
-  const [before, after] = [/^\w/.test(text.trim()) ? "\\b" : "", /\w$/.test(text.trim()) ? "\\b" : ""]
-  const pattern = new RegExp(before + words.join("\\s+") + after, "i")
-  const holds = async (): Promise<true | undefined> => {
-    const shown = await Promise.all(page.frames().map((frame) => frame.evaluate(visibleText)))
-    return shown.some((each) => pattern.test(each)) !== absent || undefined
+  let shown = ""
+  const holds = async (): Promise<boolean> => {
+    shown = (await Promise.all(page.frames().map((frame) => frame.evaluate(visibleText)))).join("\n").trim()
+    // An app that did not start lacks every text.
+    return shown !== "" && hasWords(shown, text) !== absent
   }
-  if (!(await eventually(holds))) throw new Error(absent ? "the page shows it" : "the page does not show it")
-}
-
-/** Runs in the page. */
-function visibleText(): string {
-  // biome-ignore lint/performance/useDomNodeTextContent: hidden text must not count.
-  const shown = (element: HTMLElement): string => element.innerText
-  const texts = document.body ? [shown(document.body)] : []
-  const search = (root: ParentNode): void => {
-    for (const element of root.querySelectorAll("*")) {
-      if (!element.shadowRoot) continue
-      for (const child of element.shadowRoot.children)
-        if (child instanceof HTMLElement && child.checkVisibility()) texts.push(shown(child))
-      search(element.shadowRoot)
-    }
-  }
-  search(document)
-  return texts.join("\n")
+  if (await eventually(holds)) return
+  throw new Error(!shown ? "the page is blank" : absent ? "the page shows it" : "the page does not show it")
 }
 
 /** `Save`, `button "Save"` as the view has it, or `Save #2` for the second of that name. */

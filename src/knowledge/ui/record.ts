@@ -20,7 +20,12 @@ export interface App {
   start?: string
 }
 
-export type Step = Action & { error?: string; screenshot?: string }
+export type Step = Action & {
+  error?: string
+  /** The element was there, but covered or disabled. */
+  isObstacle?: boolean
+  screenshot?: string
+}
 
 export interface UiRecord {
   version: 1
@@ -28,7 +33,7 @@ export interface UiRecord {
   /** Where this record and its screenshots are kept. */
   folder: string
   steps: Step[]
-  /** Uncaught exceptions, and answers of 500 and over. Each fails the test. */
+  /** Uncaught exceptions, answers of 500 and over, and requests with no answer. Each fails the test. */
   faults: string[]
   consoleErrors: string[]
   blocked: string[]
@@ -39,17 +44,25 @@ export type Reply = { view: string; record: UiRecord } | { error: string }
 
 export type UiVerdict = "passed" | "failed" | "unproved"
 
-/** A slip in naming an element is forgiven if a try of the same kind follows and works. An expectation never is. */
+/**
+ * A slip in naming an element is forgiven if a try of the same kind follows and works. An element that could not be
+ * used must itself work later. An expectation is never forgiven.
+ */
 export function failuresIn({ steps }: Pick<UiRecord, "steps">): Step[] {
+  const targetOf = (step: Step): string => `${step.action} ${"target" in step ? step.target.toLowerCase() : ""}`
   return steps.filter((step, index) => {
     if (!step.error) return false
-    const next = steps.slice(index + 1).find((each) => each.action !== step.action || !each.error)
-    return step.action === "expect" || next?.action !== step.action
+    const later = steps.slice(index + 1)
+    if (step.action === "expect") return true
+    if (step.isObstacle) return !later.some((each) => !each.error && targetOf(each) === targetOf(step))
+    return later.find((each) => each.action !== step.action || !each.error)?.action !== step.action
   })
 }
 
+/** A test that was stopped has no end, and has not passed. */
 export function verdictOn(record: Pick<UiRecord, "steps" | "faults">): UiVerdict {
-  if (record.faults.length > 0 || failuresIn(record).length > 0) return "failed"
+  if (record.faults.length > 0 || failuresIn(record).length > 0 || record.steps.at(-1)?.action !== "end")
+    return "failed"
   return record.steps.some(({ action }) => action === "expect") ? "passed" : "unproved"
 }
 

@@ -9,7 +9,8 @@ import { headline } from "../../system/text.ts"
 import { within } from "../../system/wait.ts"
 import { isListed } from "../../web/read/address.ts"
 import { oneLine } from "../../web/text/markdown.ts"
-import { endpointOf } from "../browser/gate.ts"
+import { serveFiles } from "../browser/files.ts"
+import { type Admit, endpointOf } from "../browser/gate.ts"
 import { type Browser, openBrowser, visit } from "../browser/launch.ts"
 import { click, expectText, linesOf, type, WAIT_MS } from "./page.ts"
 import { type Action, type App, type Step, type UiRecord, verdictOn } from "./record.ts"
@@ -18,6 +19,16 @@ import { describePage } from "./view.ts"
 /** A development server may compile a page when it is first asked for. */
 const OPEN_MS = 45_000
 const MAX_MESSAGES = 100
+const NO_ANSWER = /ERR_(EMPTY_RESPONSE|CONNECTION_|TUNNEL_)/
+const NO_RESPONSE = { error: "the page does not respond", isObstacle: true }
+
+interface Setting {
+  /** The project's. */
+  root: string
+  /** For the record. */
+  folder: string
+  onHost(url: URL): void
+}
 
 /** One test of an app in a browser that can reach nothing else. All that happens goes to the record. */
 export class UiSession {
@@ -35,18 +46,19 @@ export class UiSession {
     this.record = { version: 1, app, folder, steps: [], faults: [], consoleErrors: [], blocked: [] }
   }
 
-  static async open({ source, others }: App, folder: string): Promise<UiSession> {
+  static async open({ source, others }: App, { root, folder, onHost }: Setting): Promise<UiSession> {
     const isUrl = /^https?:/.test(source)
     const named = [...(isUrl ? [source] : []), ...others].map((each) => new URL(each))
     const hosts = named.map((url) => `${url.hostname}:${endpointOf(url).port}`)
-    const browser = await openBrowser(async (url) => {
+    const admit: Admit = async (url) => {
       if (!isListed(url, hosts)) throw new Error(`${url.host} is not the app that was named.`)
       return lookup(endpointOf(url).host, { all: true })
-    }, hosts)
+    }
+    const browser = await openBrowser(admit, onHost, hosts)
     try {
       const session = new UiSession(browser, source, folder)
-      session.listen()
-      session.home = isUrl ? source : await browser.serve(source)
+      session.listen(hosts)
+      session.home = isUrl ? source : await serveFiles(browser.context, source, root)
       await visit(browser, await browser.context.newPage(), session.home, OPEN_MS)
       await session.note({ action: "open", path: new URL(session.home).pathname }, true)
       return session
@@ -58,12 +70,9 @@ export class UiSession {
 
   async act(action: Action): Promise<void> {
     const done = this.perform(action).then(() => this.settle())
-    const outcome = done.then(
-      () => ({ error: undefined }),
-      (error) => ({ error: causeOf(error) }),
-    )
-    const { error } = (await within(OPEN_MS + 2 * WAIT_MS, outcome)) ?? { error: "the page does not respond" }
-    await this.note({ ...action, error }, Boolean(error) || ["expect", "screenshot", "end"].includes(action.action))
+    const outcome = done.then((): Pick<Step, "error"> => ({}), failureOf)
+    const step = { ...action, ...((await within(OPEN_MS + 2 * WAIT_MS, outcome)) ?? NO_RESPONSE) }
+    await this.note(step, Boolean(step.error) || ["expect", "screenshot", "end"].includes(action.action))
   }
 
   /** The page, and what it has logged since the last look. */
@@ -128,7 +137,7 @@ export class UiSession {
     )
   }
 
-  private listen(): void {
+  private listen(hosts: string[]): void {
     const { context } = this.browser
     const log = (list: string[], text: string): void => {
       const line = oneLine(text, 200)
@@ -149,7 +158,12 @@ export class UiSession {
     })
     context.on("request", (request) => request.resourceType() !== "eventsource" && this.pending.add(request))
     context.on("requestfinished", (request) => this.pending.delete(request))
-    context.on("requestfailed", (request) => this.pending.delete(request))
+    context.on("requestfailed", (request) => {
+      const url = new URL(request.url())
+      this.pending.delete(request)
+      if (NO_ANSWER.test(request.failure()?.errorText ?? "") && isListed(url, hosts))
+        log(this.record.faults, `${url.pathname} got no answer`)
+    })
     context.on("dialog", (dialog) => {
       this.unseen.push(`Accepted a dialog: ${oneLine(dialog.message(), 200)}`)
       dialog.accept().catch(() => {})
@@ -157,15 +171,11 @@ export class UiSession {
   }
 }
 
-function causeOf(error: unknown): string {
+function failureOf(error: unknown): Pick<Step, "error" | "isObstacle"> {
   const message = messageOf(error)
-  const obstacle = /intercepts pointer events|is not (enabled|editable|stable)|did not find some options/.exec(
-    message,
-  )?.[0]
-  if (!obstacle) return headline(message.replace(/^\w+\.\w+: (Error: )?/, ""), 200)
-  return obstacle.startsWith("intercepts")
-    ? "another element covers it"
-    : obstacle.startsWith("is")
-      ? `it ${obstacle}`
-      : "it has no such option"
+  const state = /is not (enabled|editable|stable)/.exec(message)?.[0]
+  if (message.includes("intercepts pointer events")) return { error: "another element covers it", isObstacle: true }
+  if (state) return { error: `it ${state}`, isObstacle: true }
+  if (message.includes("did not find some options")) return { error: "it has no such option" }
+  return { error: headline(message.replace(/^\w+\.\w+: (Error: )?/, ""), 200) }
 }

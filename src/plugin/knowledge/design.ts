@@ -11,6 +11,8 @@ import { outputOf } from "./luff.ts"
 const FORCE = /(^|\s)--force(?=\s|$)/
 
 interface Designing {
+  /** The user gave `--force`. */
+  force?: boolean
   report?: string
   refusal?: string
 }
@@ -73,7 +75,7 @@ export const webdev: Specialist<Designing> = {
       async execute({ source }, call: ToolCall<Designing>) {
         const { state } = call
         try {
-          state.report = await makeDesign(call, source.trim(), false, (page) => permitModel(call, page))
+          state.report = await makeDesign(call, source.trim(), Boolean(state.force), (page) => permitModel(call, page))
           return state.report
         } catch (error) {
           state.refusal = error instanceof Error ? error.message : undefined
@@ -102,7 +104,8 @@ export const designCommand: Command = {
     const isProse =
       /\s/.test(text) &&
       (/^\w+:\/\//.test(text) || !designSource(text, call.site.place.directory, call.root, call.settings.designDir))
+    const force = FORCE.test(call.text)
     // Only a wish in words needs a model.
-    return isProse ? call.ask(webdev, text) : makeDesign(call, text, FORCE.test(call.text))
+    return isProse ? call.ask(webdev, text, { force }) : makeDesign(call, text, force)
   },
 }

@@ -1,8 +1,17 @@
-import { realpathSync, statSync } from "node:fs"
-import { basename, relative } from "node:path"
+import { existsSync, realpathSync, statSync } from "node:fs"
+import { basename, join, relative } from "node:path"
 import { folderIn } from "../../crew/folders.ts"
 import { fetchRepository } from "../../knowledge/notes/clone.ts"
-import { changedSources, listNotes, NOTES, notesIn, refreshIndex, requireFolder } from "../../knowledge/notes/folder.ts"
+import {
+  changedSources,
+  type Filed,
+  listNotes,
+  NOTES,
+  notesIn,
+  refreshIndex,
+  requireFolder,
+} from "../../knowledge/notes/folder.ts"
+import { Study } from "../../knowledge/notes/study.ts"
 import { refuseModelsShell } from "../../knowledge/outside.ts"
 import { slugOf } from "../../knowledge/shelf.ts"
 import { UsageError } from "../../system/errors.ts"
@@ -10,9 +19,10 @@ import { namesIn } from "../../system/files.ts"
 import { listSome, plural } from "../../system/text.ts"
 import { addressIn, webUrl } from "../../web/read/address.ts"
 import { logRequest } from "../../web/research/consent.ts"
+import { oneLine } from "../../web/text/markdown.ts"
 import type { Answer, Command, CommandCall, Outcome } from "../crew/declare.ts"
 import { graphOf } from "./graph.ts"
-import { newStudy, type Study, scribe, student } from "./scribe.ts"
+import { renewer, scribe, student } from "./scribe.ts"
 
 const FIRST_NOTES = "Write a note named overview, then one on each main part, five at most."
 
@@ -29,9 +39,10 @@ export const docsCommand: Command = {
     // A conversation for each, since a small window holds few files.
     for (const note of own) {
       const changed = changedSources(root, note) ?? []
-      if (changed.length === 0 || !note.isReplaceable) continue
-      const brief = `The note ${NOTES}/${note.name} is stale, since these changed or are gone: ${listSome(changed, 10)}.`
-      answers.push(await ask(scribe, `${brief} Read it and its sources, then save it again under the same name.`))
+      if (changed.length === 0 || whyLeft(root, note)) continue
+      const files = changed.map((path) => (existsSync(join(root, path)) ? path : `${path} (gone)`))
+      const brief = `The note ${note.name} is stale. Read what has changed, then save the whole note again, corrected.`
+      answers.push(await ask(renewer(note), `${brief}\nChanged: ${listSome(files, 10)}\n\n${note.text}`))
     }
     return outcomeOf(root, answers)
   },
@@ -42,11 +53,12 @@ export const studyCommand: Command = {
   description: `Write notes on another repository in ${NOTES}: /study PATH-OR-URL [TOPIC]`,
   async run(call) {
     const { root, text, ask } = call
+    refuseModelsShell("/study")
     requireFolder(root)
     const [, quoted, bare = "", topic = ""] = /^(?:"([^"]+)"|(\S*))\s*(.*)$/s.exec(text) ?? []
     const { folder, from, name, isRemote } = await locate(call, quoted ?? bare)
     const earlier = notesIn(root).filter(({ provenance }) => provenance?.from === from)
-    const study = newStudy(folder, { from, prefix: `${slugOf(name) || "repository"}--` })
+    const study = new Study(folder, { from, prefix: `${slugOf(name) || "repository"}--` })
     const answer = await ask(student, await briefFor(call, folder, topic, earlier), study)
     return { ...outcomeOf(root, [answer]), fromWeb: isRemote }
   },
@@ -65,7 +77,6 @@ async function locate(
   }
   const address = addressIn(given)
   if (!address) throw new UsageError("Name a folder, or a repository's https URL: /study PATH-OR-URL [TOPIC]")
-  refuseModelsShell("/study")
   const url = webUrl(address.replace(/\/$/, ""))
   await say(`Cloning ${url}`)
   logRequest(await site.repository(), { by: "user", url: url.href })
@@ -75,14 +86,14 @@ async function locate(
 
 /** Code finds the way round, which saves the model its first steps. */
 async function briefFor(
-  { signal }: CommandCall,
+  call: CommandCall,
   folder: string,
   topic: string,
   earlier: { name: string }[],
 ): Promise<string> {
   // It may be in a language that has no graph.
-  const graph = await graphOf(folder, "", signal, "--tokens=600").catch(() => "")
-  signal.throwIfAborted()
+  const graph = await graphOf(call, folder, "", "--tokens=600").catch(() => "")
+  call.signal.throwIfAborted()
   return [
     topic ? `Write a note on: ${topic}` : FIRST_NOTES,
     earlier.length > 0 &&
@@ -102,15 +113,21 @@ async function briefFor(
     .join("\n\n")
 }
 
+/** Why `/docs` does not renew a stale note, if it does not. */
+function whyLeft(root: string, { name, isReplaceable, provenance }: Filed): string | undefined {
+  if (!isReplaceable) return `You edited ${name}, so luff leaves it alone. Delete it to have it written again.`
+  if (provenance?.from !== undefined) return `To renew ${name}: /study ${oneLine(provenance.from, 200)}`
+  const hasSources = Object.keys(provenance?.sources ?? {}).some((path) => existsSync(join(root, path)))
+  return hasSources ? undefined : `All the sources of ${name} are gone. Delete it.`
+}
+
 /** From what is on the disk, whatever the model says. */
 function outcomeOf(root: string, answers: Answer<Study>[]): Outcome {
   const notes = refreshIndex(root)
   const written = answers.flatMap(({ state }) => [...state.written])
   const isShort = answers.some(({ state, exit }) => exit || state.written.size === 0)
   const faults = answers.flatMap(({ exit, text }) => (exit ? text.split("\n").slice(-1) : []))
-  const edited = notesIn(root).filter(
-    (note) => note.provenance && !note.isReplaceable && changedSources(root, note)?.length,
-  )
+  const stale = notesIn(root).filter((note) => changedSources(root, note)?.length)
   const lines = [
     answers.length === 0
       ? "There is nothing to renew. For a new note: /docs TOPIC"
@@ -119,7 +136,7 @@ function outcomeOf(root: string, answers: Answer<Study>[]): Outcome {
       ? ["The model ended without saving a note. Try again, or name a narrower topic."]
       : faults),
     listNotes(notes),
-    ...edited.map(({ name }) => `You edited ${name}, so luff leaves it alone. Delete it to have it written again.`),
+    ...stale.map((note) => whyLeft(root, note)),
   ]
   return { text: lines.filter(Boolean).join("\n"), exit: isShort ? 1 : 0, data: { written, notes } }
 }

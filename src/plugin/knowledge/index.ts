@@ -5,7 +5,7 @@ import { indexForPrompt, markOf, NOTES, noteIn } from "../../knowledge/notes/fol
 import { PRIMARY } from "../primary.ts"
 import { withNote } from "../results.ts"
 import type { Site } from "../site.ts"
-import { noteRead } from "./scribe.ts"
+import { studies } from "./scribe.ts"
 
 const MAX_CONVERSATIONS = 256
 
@@ -34,7 +34,7 @@ export async function addNotes(ctx: Context, site: Site): Promise<void> {
   await ctx.tool.hook("execute.after", async (call) => {
     if (call.tool !== "read" || call.status !== "completed") return
     const path = resolve(site.place.directory, String((call.input as { path?: unknown }).path))
-    noteRead(call.sessionID, path)
+    studies.get(call.sessionID)?.hasRead(path)
     if (basename(dirname(path)) !== NOTES) return
     const root = await rootOf()
     const note = dirname(path) === join(root, NOTES) && noteIn(root, basename(path))

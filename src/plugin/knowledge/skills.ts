@@ -91,7 +91,8 @@ export const skillfinder: Specialist<Finding> = {
 }
 
 /** No model has a part in this, or reads the text before the user has agreed to it. */
-async function install({ site, settings, say, confirm, signal }: CommandCall, url: URL): Promise<string> {
+async function install(call: CommandCall, url: URL): Promise<string> {
+  const { site, settings, say, confirm, signal } = call
   if (!site.place.attended || site.place.away)
     throw new UsageError(
       "A skill from the web needs your consent. Give /skill URL in the TUI, or in a terminal without --yes.",
@@ -106,6 +107,9 @@ async function install({ site, settings, say, confirm, signal }: CommandCall, ur
     /^skill$/i.test(file) ? basename(dirname(url.pathname)) : file,
   )
   if (!skill.name || !skill.text) throw new UsageError(`${url} has no name or no text, so it is no skill.`)
+  // It would hide that one, or be hidden by it.
+  const taken = named((await indexOf(call)).skills, skill.name)?.path
+  if (taken) throw new UsageError(`You have a skill named ${skill.name}: ${taken}. Delete or rename that one first.`)
   await say(`${skill.name}: ${skill.description}\n\n${skill.text}`)
   if (!(await confirm(`Install the skill ${skill.name} from ${url.host}, as shown above? Agents will follow it`)))
     throw new LuffError("Nothing was installed.")
