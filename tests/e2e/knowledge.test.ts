@@ -168,7 +168,8 @@ test("/skill loads from the folder and from OpenCode's places, and a draft is on
   expect([drafted.text, existsSync(kept)]).toEqual([expect.stringMatching(/a model's draft.*Boil.$/s), false])
   await crew.run("/skill --keep tea")
   expect(readFileSync(kept, "utf8")).toContain("Boil.")
-  expect((await crew.run("/skill knitting", { skillfinder: "Installed it!" })).exit).toBe(1)
+  expect(await crew.run("/skill forms")).toMatchObject({ exit: 2, text: expect.stringContaining("pdf: Fill") })
+  expect((await crew.run("/skill knitting socks", { skillfinder: "Installed it!" })).exit).toBe(1)
 })
 
 test("a skill from the web is shown in full, and installed only on a yes", async () => {

@@ -93,14 +93,19 @@ export const webdev: Specialist<Designing> = {
   }),
 }
 
+function sourceIn(text: string): string {
+  return text
+    .replace(FORCE, "")
+    .trim()
+    .replace(/^"([^"]*)"$/, "$1")
+}
+
 export const designCommand: Command = {
   name: "design",
   description: "Write DESIGN.md from a page's real styles, or a template: /design URL-FILE-OR-NAME [--force]",
+  noModel: (text) => !/\s/.test(sourceIn(text)),
   async run(call) {
-    const text = call.text
-      .replace(FORCE, "")
-      .trim()
-      .replace(/^"([^"]*)"$/, "$1")
+    const text = sourceIn(call.text)
     const isProse =
       /\s/.test(text) &&
       (/^\w+:\/\//.test(text) || !designSource(text, call.site.place.directory, call.root, call.settings.designDir))

@@ -24,6 +24,7 @@ export const graphCommand: Command = {
   description: "Show what imports or uses what: /graph [FOLDER, FILE or SYMBOL] [--mermaid]",
   routed: "who uses it (task: a path or symbol)",
   noModel: true,
+  readOnly: true,
   async run(call) {
     const { text, root } = call
     if (!MERMAID.test(text)) return graphOf(call, root, text)

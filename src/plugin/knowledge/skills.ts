@@ -18,6 +18,7 @@ import { logRequest } from "../../web/research/consent.ts"
 import { oneLine } from "../../web/text/markdown.ts"
 import { type Command, type CommandCall, type Scene, type Specialist, type ToolCall, tool } from "../crew/declare.ts"
 
+const KEEP = /^--keep\b/
 const MAX_DRAFT_CHARS = 3000
 /** They last as long as this OpenCode. */
 const drafts = new Map<string, Skill>()
@@ -116,9 +117,13 @@ async function install(call: CommandCall, url: URL): Promise<string> {
   return `Installed ${keepSkill(skill)}, and no script of it. To load it: /skill ${skill.name}`
 }
 
+/** One word is a name, and a slip in it should not have a skill drafted. */
+const isTask = (text: string): boolean => /\s/.test(text) && !KEEP.test(text)
+
 export const skillCommand: Command = {
   name: "skill",
   description: "List skills, load one, or have one found or drafted: /skill [NAME, TASK or URL]",
+  noModel: (text) => !isTask(text),
   async run(call) {
     const { text } = call
     const address = addressIn(text)
@@ -126,13 +131,18 @@ export const skillCommand: Command = {
     const { skills, faults } = await indexOf(call)
     if (!text)
       return [listSome(skills.map(lineOf), 60, "\n") || 'There are no skills. Set "skillsDir".', ...faults].join("\n")
-    if (/^--keep\b/.test(text)) {
-      const draft = drafts.get(slugOf(text.slice("--keep".length)))
+    if (KEEP.test(text)) {
+      const draft = drafts.get(slugOf(text.replace(KEEP, "")))
       if (!draft)
         throw new UsageError(`Name a draft of this session: ${[...drafts.keys()].join(", ") || "there is none"}.`)
       return `Kept ${keepSkill(draft)}.`
     }
     const skill = named(skills, text)
-    return skill ? loaded(skill) : call.ask(skillfinder, `${text}\n\nfind_skill gave:\n${matches(skills, text)}`)
+    if (skill) return loaded(skill)
+    if (!isTask(text))
+      throw new UsageError(
+        `No skill has that name. Say the task in a few words, or see /skill.\n${matches(skills, text)}`,
+      )
+    return call.ask(skillfinder, `${text}\n\nfind_skill gave:\n${matches(skills, text)}`)
   },
 }
