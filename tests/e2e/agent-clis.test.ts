@@ -131,7 +131,7 @@ describe.for(["claude", "codex"])("%s", (cli) => {
 
   it("warns a builder that repeats itself, and sends no request past the last step", async () => {
     const { project, service } = await agentProject(cli, { builder: call("read", { path: "src/slug.js" }) })
-    project.settings({ steps: 6, attempts: 1 })
+    project.settings({ steps: 6, attempts: 1, splitDepth: 0 })
     const run = await project.luff(oneTask)
     expect(run.json.state).toBe("failed")
     expect(run.stderr).toContain("ran out of steps")

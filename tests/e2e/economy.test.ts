@@ -191,7 +191,7 @@ for (let n = 0; n < 900; n++) test("keeps case number " + n + " as it is", () =>
   await project.luff("ask", "run the checks", "--yes", model.flags, "--context", "200000")
 
   const [tested, accepted, invented, beside, source, recalled] = model.requests.at(-1).results
-  expect(tested).toMatch(/900 passed, 1 failed.*not ok 1 - rounds cents.*expected 3 but got 4 \[secret withheld/s)
+  expect(tested).toMatch(/900 passed, 1 failed.*✖ rounds cents.*expected 3 but got 4 \[secret withheld/s)
   expect(tested.length).toBeLessThan(2000)
   expect(recalled).toContain("keeps case number 450 as it is")
   expect(accepted).toMatch(/^\[Exact lines.*\n\[...\]\na.c:3:1: error: unknown type 'itme'\n+Exited with code 2$/)

@@ -24,7 +24,7 @@ test("a test that a builder weakens is put back, even one that its task owns, an
   )
   const { json, model } = await runPlan(
     project,
-    `Check: npm test\n- [ ] Mend slugs\n  - owns: src/slug.js, ${TEST}\n`,
+    `Check: npm test\n- [ ] Mend slugs\n  - owns: src/slug.js, notes.md, ${TEST}\n`,
     { builder: turns(weaken, fixSlug) },
   )
 

@@ -120,18 +120,27 @@ function watchVitest(program) {
   const args = process.argv.slice(2)
   if (/^(list|bench|init)$/.test(args[0]) || args.some((arg) => /^(-v|-h|--version|--help)$/.test(arg))) return
   const chosen = args.some((arg) => /^--reporters?\b/.test(arg))
-  const flags = [...(chosen ? [] : ["--reporter=default"]), "--reporter=" + path.join(__dirname, "vitest.mjs")]
+  const own = path.join(__dirname, "vitest.mjs")
+  const flags = [...(chosen ? [] : ["--reporter=default"]), "--reporter=" + own]
   process.argv.splice(args.includes("--") ? process.argv.indexOf("--") : process.argv.length, 0, ...flags)
 
   // The flags have displaced the reporters in the configuration, whose files a later step may need.
   async function restoreReporters(vitest) {
-    const builtIn = require("node:url").pathToFileURL(Module.createRequire(program).resolve("vitest/reporters"))
-    for (const entry of [(vitest.vite ?? vitest.server).config.test?.reporters ?? []].flat()) {
+    const exported = async (name) => import(require("node:url").pathToFileURL(Module.createRequire(program).resolve(name)))
+    // Their place before vitest 5, and since.
+    const builtIn = async () => (await exported("vitest/reporters").catch(() => exported("vitest/node"))).ReportersMap
+    let { test, configFile, mode, root } = (vitest.vite ?? vitest.server).config
+    // Since vitest 5, only the file still has them.
+    if ([test?.reporters].flat(2).includes(own)) {
+      const { loadConfigFromFile } = await exported("vite")
+      test = configFile && (await loadConfigFromFile({ command: "serve", mode }, configFile, root, "silent")).config.test
+    }
+    for (const entry of [test?.reporters ?? []].flat()) {
       const [name, options = {}] = [entry].flat()
       if (/^(default|basic|verbose|dot|tree|agent|minimal|html)$/.test(typeof name === "string" && name)) continue
       const custom = async () => (await vitest.runner[vitest.runner.import ? "import" : "executeId"](name)).default
       const reporter =
-        typeof name === "string" ? new ((await import(builtIn)).ReportersMap[name] ?? (await custom()))(options) : name
+        typeof name === "string" ? new ((await builtIn())[name] ?? (await custom()))(options) : name
       vitest.reporters.push(reporter)
       await reporter.onInit?.(vitest)
     }
