@@ -1,6 +1,6 @@
 import { readdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { checkerPaths, conformanceFaults } from "../../src/split/conform.ts"
 import { STUB_MARKER, stubOf } from "../../src/split/stub.ts"
 import { makeSite } from "../guard/sandbox/harness.ts"
@@ -116,7 +116,9 @@ test.each(["js", "cjs"])("plain JavaScript is held to its projection: %s", async
   )
 })
 
-test("Python is held to its projection", async () => {
+test("Python is held to its projection, in any locale", async () => {
+  vi.stubEnv("LANG", "de_DE.UTF-8")
+  onTestFinished(() => void vi.unstubAllEnvs())
   await expectFaults(
     "py",
     [
@@ -163,6 +165,7 @@ test("Python is held to its projection", async () => {
         "return parse_item(5).count",
         "till.py:6: Argument of type",
       ],
+      ["till", /^/, "lazy import json\n", TOTAL, "return len([*entry.tags for entry in entries])", ""],
       ["till", /$/, "raise SystemExit\n", "exits before its end"],
       ["till", /$/, "def (", "till.py:6: "],
       ["till", '" total"', `"${STUB_MARKER} total"`, "`total` is still a stub"],

@@ -24,6 +24,9 @@ const MISMATCH =
   /^report(AssertTypeFailure|AssignmentType|AttributeAccessIssue|FunctionMemberAccess|GeneralTypeIssues|InvalidTypeForm|UndefinedVariable)$/
 const LOOSE = /\b(Any|Unknown|NoReturn|Never)\b|\(\.\.\.\)/
 
+/** Python 3.15 allows these, and Pyright does not know it yet. */
+const OUTDATED = /^(Unpack operation|Dictionary expansion) not allowed in comprehension/
+
 const isSyntaxError = ({ severity, rule }: Finding): boolean => severity === "error" && !rule
 
 /**
@@ -47,7 +50,7 @@ export async function pythonFaults(modules: Module[], place: CheckPlace): Promis
     // Only strict mode prints a missing annotation as Unknown. Its other complaints are not read.
     typeCheckingMode: "strict",
     enableTypeIgnoreComments: false,
-    pythonVersion: "3.14",
+    pythonVersion: "3.15",
   }
   const configFile = `.luff-${id}.json`
   const written = [
@@ -61,7 +64,7 @@ export async function pythonFaults(modules: Module[], place: CheckPlace): Promis
     const { generalDiagnostics } = await runChecker("Pyright", args, reportOn(copies.length), place)
     return copies.flatMap(({ module, claims, blocks, path }) => {
       const findings = generalDiagnostics
-        .filter(({ file }) => file.endsWith(posix.basename(path)))
+        .filter(({ file, message }) => file.endsWith(posix.basename(path)) && !OUTDATED.test(message))
         .map((one) => ({ ...one, line: (one.range?.start.line ?? 0) + 1 }))
       let end = 0
       const [own = [], , ...claimed] = blocks.map((block) => {

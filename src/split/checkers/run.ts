@@ -53,8 +53,8 @@ export async function runChecker<Report>(
   report: z.ZodType<Report>,
   { directory, shell = "/bin/sh", signal }: CheckPlace,
 ): Promise<Report> {
-  // A project's NODE_OPTIONS could load its code into the checker.
-  const command = `unset NODE_OPTIONS; exec ${[process.execPath, ...args].map(shellQuote).join(" ")}`
+  // A project's NODE_OPTIONS could load its code into the checker. Pyright's messages are read, so they must be in English.
+  const command = `unset NODE_OPTIONS VSCODE_NLS_CONFIG; export LC_ALL=C; exec ${[process.execPath, ...args].map(shellQuote).join(" ")}`
   const { exit, output, timedOut } = await supervise([shell, "-c", command], {
     cwd: directory,
     timeoutMs: TIMEOUT_MS,

@@ -13,8 +13,9 @@ export function judgeClaims(
   { file, claims }: Subject,
   statements: ts.FunctionDeclaration[],
   errors: ts.Diagnostic[],
-  checker: ts.TypeChecker,
+  program: ts.Program,
 ): Fault[] {
+  const checker = program.getTypeChecker()
   const errorIn = (node: ts.Node): ts.Diagnostic | undefined =>
     errors.find(({ start = -1 }) => start >= node.pos && start < node.end)
   const tried = claims.map((claim, index): Tried => {
@@ -27,7 +28,7 @@ export function judgeClaims(
   return tried.flatMap((claim) => {
     // A named type is judged by its own claim, and not again wherever it is used.
     const named = tried.flatMap(({ kind, found }) => (kind === "type" && found && found !== claim.found ? [found] : []))
-    const text = judge(claim, checker, (type) => isLoose(type, checker, new Set(named)))
+    const text = judge(claim, checker, (type) => isLoose(type, program, new Set(named)))
     return text ? [{ file, text: `\`${claim.symbol}\` must be \`${claim.shown}\`. ${text}` }] : []
   })
 }
@@ -67,14 +68,15 @@ const isAmbient = ({ declaration }: ts.Signature): boolean =>
   Boolean(declaration && ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Ambient)
 
 /** Whether a type is, or holds, one that fits everything. */
-function isLoose(type: ts.Type, checker: ts.TypeChecker, seen: Set<ts.Type>): boolean {
+function isLoose(type: ts.Type, program: ts.Program, seen: Set<ts.Type>): boolean {
+  const checker = program.getTypeChecker()
   if (type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Never)) return true
   if (seen.has(type)) return false
   seen.add(type)
-  const holds = (types: readonly ts.Type[]): boolean => types.some((one) => isLoose(one, checker, seen))
+  const holds = (types: readonly ts.Type[]): boolean => types.some((one) => isLoose(one, program, seen))
   if (type.isUnionOrIntersection()) return holds(type.types)
   if (!(type.flags & ts.TypeFlags.Object)) return false
-  const isBuiltIn = type.symbol?.declarations?.some((node) => node.getSourceFile().hasNoDefaultLib)
+  const isBuiltIn = type.symbol?.declarations?.some((node) => program.isSourceFileDefaultLibrary(node.getSourceFile()))
   const isReference = (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Reference
   const indexed = checker.getIndexInfosOfType(type).map((info) => info.type)
   if (isBuiltIn || checker.isTupleType(type))

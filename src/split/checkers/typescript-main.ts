@@ -84,7 +84,7 @@ function check({ subjects }: Request): Fault[] {
   const errors = [...program.getSemanticDiagnostics(probe)]
   return subjects.flatMap((subject) => {
     const own = statements.splice(0, subject.claims.length)
-    const faults = judgeClaims(subject, own, errors, program.getTypeChecker())
+    const faults = judgeClaims(subject, own, errors, program)
     return [...bodyFaults(subject, program), ...faults]
   })
 }
