@@ -9,6 +9,9 @@ const isUnder = (path: string, folder: string): boolean => !folder || `${path}/`
 // Brackets and parentheses are common in routes' file names, so only these make a glob.
 const isGlob = (pattern: string): boolean => /[*?]|\{.*,.*\}/.test(pattern)
 
+/** Told by its extension, since the file may not exist yet. */
+export const namesOneFile = (pattern: string): boolean => !isGlob(pattern) && /\.[^/]+$/.test(pattern)
+
 /** The folder above a glob's first wildcard, or the path itself. */
 const rootOf = (pattern: string): string => bare(isGlob(pattern) ? pattern.replace(/[^/]*[*?{].*/s, "") : pattern)
 
@@ -33,8 +36,6 @@ export function isWithin(pattern: string, owns: string[]): boolean {
 /** A pattern of `a` that may name a file of `b`. A glob is taken to reach any folder or glob below its root. */
 export function overlapOf(a: string[], b: string[]): string | undefined {
   const reaches = (one: string, other: string): boolean =>
-    isGlob(one) && !isGlob(other) && /\.[^/]+$/.test(other)
-      ? covers(one, bare(other))
-      : isUnder(rootOf(other), rootOf(one))
+    isGlob(one) && namesOneFile(other) ? covers(one, bare(other)) : isUnder(rootOf(other), rootOf(one))
   return a.find((one) => b.some((other) => reaches(one, other) || reaches(other, one)))
 }

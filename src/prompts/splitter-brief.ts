@@ -2,7 +2,7 @@ import type { CommittedFiles } from "../git/history.ts"
 import type { Plan, Task } from "../plan/plan.ts"
 import type { Contract } from "../split/contract.ts"
 import { SPLIT_EXAMPLE } from "../split/input.ts"
-import { clip, fenced } from "../system/text.ts"
+import { clip, fenced, listSome } from "../system/text.ts"
 import { background, describeTask, fileList, namedFiles, projectInstructions, sections, share } from "./material.ts"
 
 export interface SplitterBrief {
@@ -16,16 +16,20 @@ export interface SplitterBrief {
   /** Present when the task is itself a part. */
   contract?: Contract
   imports: Contract[]
+  /** What the plan's task owns, and what other parts have of that. */
+  bounds: string[]
+  taken: string[]
 }
 
 export async function splitterBrief(
-  { plan, task, checks, files, why, failing, contract, imports }: SplitterBrief,
+  { plan, task, checks, files, why, failing, contract, imports, bounds, taken }: SplitterBrief,
   window: number,
 ): Promise<string> {
   const failure = clip(failing, share(window, 0.08))
   const described = describeTask(plan, task)
   const frozen = contract && [
     `One part must export ${contract.export}, in ${contract.file}. Write only the new interfaces.`,
+    `The other parts get new files${bounds.length > 0 ? `, within ${listSome(bounds, 12)}` : ""}. These are taken: ${listSome(taken, 20)}.`,
     ...(imports.length > 0 ? [`Parts may also import: ${imports.map((each) => each.export).join(", ")}.`] : []),
     fenced(contract.wit.trimEnd(), "wit"),
   ]

@@ -36,7 +36,7 @@ function mayBegin(run: RunState, task: TaskState, busy: Work[], workers: number)
   const plannedOf = ({ id }: TaskState) => run.plan?.tasks.find((each) => each.id === id)
   const { owns = [], large } = plannedOf(task) ?? {}
   if (workers > 1) return [...others].every((other) => !overlapOf(owns, plannedOf(other)?.owns ?? []))
-  return !large && others.size === 1 && leaderOf(run) !== undefined
+  return !large && others.size === 1 && leaderOf(run, task) !== undefined
 }
 
 function lacksImports(run: RunState, { state, imports = [] }: TaskState): boolean {
@@ -53,7 +53,9 @@ function underWay(run: RunState): TaskState[] {
  * With one worker, tasks build on each other in the order written. The next need not wait for the checks of this one:
  * it starts from the commit that they are judging.
  */
-export function leaderOf(run: RunState): TaskState | undefined {
+export function leaderOf(run: RunState, follower: TaskState): TaskState | undefined {
   const [task, ...others] = underWay(run)
-  return task?.candidate && others.length === 0 && isPlanned(task) && task.base === run.head ? task : undefined
+  if (!task?.candidate || others.length > 0 || !isPlanned(task) || !isPlanned(follower)) return undefined
+  // A commit that changes nothing is no footing, and is all but sure to be refused.
+  return task.base === run.head && task.candidate.commit !== task.base ? task : undefined
 }

@@ -7,15 +7,16 @@ import type { Turn } from "../hosts/host.ts"
 import { updateCommands } from "../plan/detect.ts"
 import { builderBrief, failureDetail } from "../prompts/briefs.ts"
 import { passed } from "../proof/evidence.ts"
+import { isTestFile } from "../proof/judges/paths.ts"
 import type { Contract } from "../split/contract.ts"
-import { describeContract, STUB_MARKER } from "../split/stub.ts"
+import { describeExport, STUB_MARKER } from "../split/stub.ts"
 import { clip, listSome, printable } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
 import { converse, workplaceIn } from "./converse.ts"
 import { installerFor } from "./install.ts"
 import { baseOf, type Job } from "./job.ts"
-import { contractsOf } from "./parts.ts"
-import { partsOf, providersOf, type RunState } from "./state.ts"
+import { contractsBelow, contractsOf } from "./parts.ts"
+import { providersOf, type RunState } from "./state.ts"
 import { failedAttempts, type TaskState } from "./task-state.ts"
 import { workRef } from "./trees.ts"
 
@@ -38,14 +39,7 @@ export async function build(context: BuildContext, job: Job, tree: Worktree): Pr
   run.record({ type: "step", step: "build", task })
   const [send, brief] = await Promise.all([converse(context, "builder", place, task), briefFor(context, job)])
   const { status, summary } = finishOf(await send(brief, install))
-  if (status === "blocked")
-    return run.record({
-      type: "task-stopped",
-      task,
-      state: "blocked",
-      reason: summary || "The builder gave no reason.",
-    })
-  await install()
+  if (status !== "blocked") await install()
   let leaks: string[] = []
   const files = await tree.snapshot((changed) => {
     leaks = scrubFiles(changed, secrets).map((file) => relative(tree.path, file))
@@ -53,9 +47,13 @@ export async function build(context: BuildContext, job: Job, tree: Worktree): Pr
   const message = `${[job.task.title, summary].filter(Boolean).join("\n\n")}\n`
   const commit = files === (await git.treeOf(base)) ? base : await git.commitTree(files, base, message)
   if (commit !== base) await git.keep(workRef(run, task), commit, "attempt")
-  if (status === "split") {
-    if (commit !== base) run.record({ type: "saved", task, commit })
-    return run.record({ type: "too-large", task, summary })
+  if (status !== "done" && commit !== base) run.record({ type: "saved", task, commit })
+  if (status === "split") return run.record({ type: "too-large", task, summary })
+  if (status === "blocked") {
+    const reason = summary || "The builder gave no reason."
+    // The cause may be a stub, or work ahead of it that will be refused.
+    if (job.state.ahead) return run.record({ type: "deferred", task, blocked: reason })
+    return run.record({ type: "task-stopped", task, state: "blocked", reason })
   }
   run.record({ type: "built", task, candidate: { commit, summary } })
   if (leaks.length === 0) return
@@ -93,17 +91,20 @@ async function briefFor(
 
 /** Where a task stands among the others, as far as its builder must know. */
 async function standingOf(run: RunState, state: TaskState, files: CommittedFiles): Promise<string> {
-  const parts = contractsOf(partsOf(run, state)).map((contract) => describeContract(contract, []))
   if (state.joined)
-    return `This task was built in parts, and they do not work together yet. Mend only that, in any of their files. Keep these signatures.\n${parts.join("\n")}`
+    return [
+      "This task was built in parts, and they are all written. Mend only what was refused above, in any of their files. Keep these signatures.",
+      ...contractsBelow(run, state).map(describeExport),
+    ].join("\n\n")
   if (!state.part) return state.unsplit && state.bounces ? "This task will not be split. Do all of it." : ""
   const isStub = async ({ file }: Contract): Promise<boolean> =>
     files.sizeOf(file) === undefined || (await files.read(file)).includes(STUB_MARKER)
   const hasStubs = (await Promise.all(contractsOf(providersOf(run, state)).map(isStub))).includes(true)
+  const lacksTest = state.part.owns.some((path) => isTestFile(path) && files.sizeOf(path) === undefined)
   return [
-    "This is one part of a larger task. Fill in this module and write its test. Keep the signatures.",
+    `This is one part of a larger task, and others do the rest. Fill in this module${lacksTest ? " and write its test" : ""}. Keep the signatures.`,
     hasStubs &&
-      "Your imports are stubs for now. Call them as if they worked: your check is run later, with the real ones.",
+      "Your imports are stubs for now, so your check cannot pass yet. Call them as if they worked, and finish as done: it is run later, with the real ones.",
     state.unsplit && state.bounces && "It will not be split. Do all of it.",
   ]
     .filter(Boolean)

@@ -24,6 +24,11 @@ export function nameOfTask(id: string | undefined): string {
   return id === FINAL ? "The whole result" : id?.startsWith("repair-") ? id.replace("repair-", "Repair ") : `Task ${id}`
 }
 
+/** 1.a, 1.b and so on, as no plan can number a task. */
+export function idOfPart(parent: string, index: number): string {
+  return `${parent}.${String.fromCharCode(97 + index)}`
+}
+
 export interface Start {
   run: string
   request: string
@@ -112,7 +117,7 @@ export type Event =
   | { type: "regressed"; id: string; reason: string; detail: string }
   | { type: "evidence"; evidence: Evidence }
   | { type: "task-started"; task: string; base: string; work?: string; ahead?: string[] }
-  | { type: "deferred"; task: string }
+  | { type: "deferred"; task: string; blocked?: string }
   | { type: "rebased"; task: string; base: string; work: string }
   | { type: "too-large"; task: string; summary: string }
   | { type: "split-refused"; task: string; faults: string[] }

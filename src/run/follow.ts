@@ -6,7 +6,8 @@ import type { Entry } from "./events.ts"
 import { entriesIn, replay, wholeLines } from "./journal.ts"
 import { leaseHolder } from "./lease.ts"
 import { Live } from "./live.ts"
-import { applyEntry, type RunState } from "./state.ts"
+import { applyEntry } from "./replay.ts"
+import type { RunState } from "./state.ts"
 import { foldersOf, journalPath, runFolder } from "./store.ts"
 
 const POLL_MS = 150

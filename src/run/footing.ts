@@ -15,7 +15,7 @@ export async function startTask(context: BuildContext, task: TaskState): Promise
   const { run, settings } = context
   const { git } = run.repository
   const { id, part } = task
-  const leader = part || workersOf(settings) > 1 ? undefined : leaderOf(run.state)
+  const leader = workersOf(settings) > 1 ? undefined : leaderOf(run.state, task)
   const ahead = (leader ? [leader] : providersOf(run.state, task)).filter((each) => !isFinished(each))
   const base = part ? await worldOf(run.state, git, task) : (leader?.candidate?.commit ?? run.state.head)
   const work = part ? await skeletonOf(git, base, part.contract) : await earlierWorkOn(context, task, base)
@@ -47,7 +47,7 @@ export async function catchUp(context: BuildContext, task: TaskState): Promise<v
   const moved =
     work === old ? base : task.part ? await movedTo(git, task, work, base) : await replayed(context, work, base)
   if (typeof moved !== "string")
-    return run.record({ type: "rejected", task: task.id, ...(await conflictOf(git, moved, old, work, base)) })
+    return run.record({ type: "rejected", task: task.id, ...(await conflictOf(run, task, moved, work, base)) })
   if (task.part || moved !== base) await git.keep(workRef(run, task.id), moved, "catch up")
   run.record({ type: "rebased", task: task.id, base, work: moved })
 }

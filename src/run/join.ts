@@ -1,26 +1,16 @@
 import type { Git } from "../git/git.ts"
-import { type Content, changesBetween, editTree } from "../git/objects.ts"
 import type { Contract } from "../split/contract.ts"
 import { stubOf } from "../split/stub.ts"
 import type { BuildContext } from "./context.ts"
+import { changeOf, type Edits, withEdits } from "./edits.ts"
 import { nameOfTask, type Proof } from "./events.ts"
 import { baseOf } from "./job.ts"
 import { rootOf } from "./parts.ts"
 import { partsOf, providersOf, type RunState } from "./state.ts"
-import { isFinished, type TaskState } from "./task-state.ts"
+import type { TaskState } from "./task-state.ts"
 import { workRef } from "./trees.ts"
 
-/** Parts own different files, so their work is put together file by file, with no merge and no checkout. */
-
-type Edits = [path: string, content: Content][]
-
-async function changeOf(git: Git, from: string, to: string): Promise<Edits> {
-  return (await changesBetween(git, from, to)).files.map(({ path, after }) => [path, after])
-}
-
-async function withEdits(git: Git, base: string, edits: Edits, message: string): Promise<string> {
-  return edits.length > 0 ? git.commitTree(await editTree(git, base, new Map(edits)), base, `${message}\n`) : base
-}
+/** Parts own different files, so their work is put together file by file. */
 
 async function stubIn(git: Git, commit: string, contract: Contract): Promise<Edits> {
   const [mode, , id] = (await git.run(["--literal-pathspecs", "ls-tree", commit, "--", contract.file])).split(/\s/)
@@ -49,11 +39,12 @@ export async function movedTo(git: Git, task: TaskState, work: string, base: str
   return withEdits(git, base, await changeOf(git, baseOf(task), work), await git.messageOf(work))
 }
 
-/** The finished work below a task. */
-async function finishedIn(run: RunState, git: Git, task: TaskState): Promise<Edits> {
-  const edits = partsOf(run, task).map((part) =>
-    isFinished(part) && part.commit ? changeOf(git, baseOf(part), part.commit) : finishedIn(run, git, part),
-  )
+/** The finished work below a task, with that of the part which is about to be finished. */
+async function finishedIn(run: RunState, git: Git, task: TaskState, next?: TaskState): Promise<Edits> {
+  const edits = partsOf(run, task).map((part) => {
+    const commit = part === next ? part.candidate?.commit : part.commit
+    return commit ? changeOf(git, baseOf(part), commit) : finishedIn(run, git, part, next)
+  })
   return (await Promise.all(edits)).flat()
 }
 
@@ -76,12 +67,11 @@ export async function join({ run }: BuildContext, task: TaskState): Promise<void
 /** Finishes a part. Its plan's task holds all finished parts as its work, so an amended plan does not redo them. */
 export async function deliver({ run }: BuildContext, task: TaskState, commit: string, proof: Proof): Promise<void> {
   const { git } = run.repository
-  run.record({ type: "delivered", task: task.id, commit, proof })
   const root = rootOf(run.state, task)
-  if (partsOf(run.state, root).every(isFinished)) return
-  const work = await withEdits(git, baseOf(root), await finishedIn(run.state, git, root), `Unfinished: ${root.title}`)
-  // The last part may have been joined meanwhile.
-  if (root.joined) return
+  const finished = await finishedIn(run.state, git, root, task)
+  const work = await withEdits(git, baseOf(root), finished, `Unfinished: ${root.title}`)
+  await git.keep(workRef(run, root.id), work, "finished parts")
+  // In this order, no kill leaves a part finished and its work out of the whole.
   run.record({ type: "saved", task: root.id, commit: work })
-  await git.keep(run.ref(`parts/${root.id}`), work, "finished parts")
+  run.record({ type: "delivered", task: task.id, commit, proof })
 }

@@ -1,7 +1,8 @@
 import { closeSync, fdatasyncSync, ftruncateSync, openSync, readFileSync, writeFileSync } from "node:fs"
 import { LuffError } from "../system/errors.ts"
 import { type Entry, JOURNAL_VERSION } from "./events.ts"
-import { applyEntry, initialState, type RunState } from "./state.ts"
+import { applyEntry, initialState } from "./replay.ts"
+import type { RunState } from "./state.ts"
 
 const NEWLINE = 10
 

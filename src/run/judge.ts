@@ -10,9 +10,8 @@ import { reviewEarly } from "./checkpoint.ts"
 import type { BuildContext } from "./context.ts"
 import type { Proof } from "./events.ts"
 import { baseOf, type Job, runBaseline } from "./job.ts"
-import { contractsOf } from "./parts.ts"
+import { contractsBelow } from "./parts.ts"
 import { hiddenChecksOf } from "./proving.ts"
-import { withParts } from "./state.ts"
 import { workflowRuling } from "./workflow.ts"
 
 export type Judgement = { proof: Proof } | { rejection: Rejection } | { blocked: string }
@@ -62,16 +61,15 @@ async function proveChange({ prover, run, signal }: BuildContext, job: Job, clai
   const { base, commit } = claim
   const trespass = job.scope && (await trespassIn(run.repository.git, base, commit, job.scope))
   const proved = trespass ?? (await proveClaim(prover, claim))
-  // A part that was split again shares its contract with one of its own parts.
-  const contracts = new Map(contractsOf(withParts(run.state, job.state)).map((each) => [each.export, each]))
-  if ("reason" in proved || contracts.size === 0) return proved
+  const contracts = contractsBelow(run.state, job.state)
+  if ("reason" in proved || contracts.length === 0) return proved
   const faults = await prover.lend(commit, ({ path }) =>
-    conformanceFaults([...contracts.values()], {
+    conformanceFaults(contracts, {
       ...{ directory: path, signal },
       shell: prover.runner.options.sandbox.launcher(path, "work"),
     }),
   )
-  const names = [...contracts.keys()].join(", ")
+  const names = contracts.map((each) => each.export).join(", ")
   if (faults.length === 0)
     return { ...proved, notes: [...proved.notes, `The code matches what was frozen for ${names}.`] }
   const reason = `The code does not match its contract.${faults

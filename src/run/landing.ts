@@ -1,9 +1,9 @@
-import type { Git } from "../git/git.ts"
 import { patchBetween } from "../git/history.ts"
 import { ConflictError } from "../git/worktree.ts"
 import { proveClaim } from "../proof/gate.ts"
 import { fenced } from "../system/text.ts"
 import type { BuildContext } from "./context.ts"
+import { changeOf, clearOf, withEdits } from "./edits.ts"
 import type { EventOf, Proof } from "./events.ts"
 import { baseOf, type Job } from "./job.ts"
 import { claimOf } from "./judge.ts"
@@ -28,7 +28,7 @@ export async function land(
   // Another task has landed meanwhile, so this one is proved again on top of it.
   if (head !== base) {
     const moved = judged === base ? head : await replayed(context, judged, head)
-    if (typeof moved !== "string") return conflictOf(git, moved, base, judged, head)
+    if (typeof moved !== "string") return conflictOf(run, job.state, moved, judged, head)
     if (moved !== head) await git.keep(workRef(run, job.state.id), moved, "replay")
     // Its red stands as it was shown. On the new head it must break nothing.
     const before = await prover.check(head, job.checks)
@@ -45,18 +45,26 @@ export async function land(
   return undefined
 }
 
-/** Sends a task back to make its change again, on the commit that it conflicts with. */
+/** Sends a task back to the commit that it conflicts with. It keeps the files that only it has changed. */
 export async function conflictOf(
-  git: Git,
+  run: Run,
+  task: TaskState,
   { paths }: ConflictError,
-  base: string,
   work: string,
   onto: string,
 ): Promise<Setback> {
+  const { git } = run.repository
+  const base = baseOf(task)
+  const theirs = (await changeOf(git, base, onto)).map(([path]) => path)
+  const kept = clearOf(await changeOf(git, base, work), [...paths, ...theirs])
+  const keptOn = (commit: string): Promise<string> => withEdits(git, commit, kept, `Unfinished: ${task.title}`)
+  const moved = kept.length > 0 ? await keptOn(onto) : undefined
+  await git.keep(run.ref(`before-conflict/${task.id}`), work, "conflict")
+  if (moved) await git.keep(workRef(run, task.id), moved, "conflict")
   const reason = `Another task changed ${paths.join(", ")} first.`
-  const patch = fenced(await patchBetween(git, base, work), "diff")
+  const patch = fenced(await patchBetween(git, await keptOn(base), work), "diff")
   const detail = `${reason} Make this change again, on the files as they are now:\n${patch}`
-  return { reason, detail, conflict: true, moveTo: { base: onto } }
+  return { reason, detail, conflict: true, moveTo: { base: onto, work: moved } }
 }
 
 /** A commit's change on top of another commit, or that commit itself if it has the change already. */

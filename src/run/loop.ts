@@ -52,7 +52,9 @@ const IDLE: Event["type"][] = ["step", "turn", "evidence", "verdict"]
 async function loop(context: BuildContext, halt: AbortController, lastIteration: number | undefined): Promise<void> {
   const { run, plan, settings, signal } = context
   const workers = workersOf(settings)
-  const overlaps = (await sandboxSupport(settings)).available && !plan.network && plan.services.length === 0
+  const isIsolated = (await sandboxSupport(settings)).available && !plan.network && plan.services.length === 0
+  // An attempt that begins early may be thrown away, and could take the last one from the task before it.
+  const overlaps = isIsolated && !settings.maxAttempts
   const keyOf = (work: Work): string => ("task" in work ? `task ${work.task.id}` : "checkpoint")
   const due = (): Work[] => dueWork(run.state, workers, lastIteration)
   const active = new Map<string, Work>()

@@ -10,7 +10,8 @@ import { AwakeClock } from "./clock.ts"
 import { type Entry, type Event, JOURNAL_VERSION, type Start } from "./events.ts"
 import { JournalWriter, readJournal, toLine } from "./journal.ts"
 import { leaseHolder, takeLease } from "./lease.ts"
-import { applyEntry, type RunState } from "./state.ts"
+import { applyEntry } from "./replay.ts"
+import type { RunState } from "./state.ts"
 
 export function runFolder(repository: Repository, id = ""): string {
   return join(repository.commonDir, "luff", "runs", id)

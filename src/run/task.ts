@@ -1,9 +1,9 @@
-import { changesBetween, editTree } from "../git/objects.ts"
 import type { Worktree } from "../git/worktree.ts"
 import type { Rejection } from "../proof/gate.ts"
 import { plural } from "../system/text.ts"
 import { build } from "./build.ts"
 import type { BuildContext } from "./context.ts"
+import { changeOf, clearOf, withEdits } from "./edits.ts"
 import { Halt } from "./endings.ts"
 import { type EventOf, nameOfTask } from "./events.ts"
 import { catchUp, startTask } from "./footing.ts"
@@ -63,6 +63,7 @@ async function advance(context: BuildContext, state: TaskState, desk: Desk): Pro
     await catchUp(context, state)
     return state.base === base ? undefined : void (await leave(context, desk))
   }
+  if (state.blocked) return { state: "blocked", reason: state.blocked }
   const job = await prepareJob(context, state)
   const unprovable = desk.probed
     ? undefined
@@ -158,11 +159,8 @@ async function withFilesRestored(
   if (!restore || run.state.subject) return { reason, detail }
   const base = baseOf(state)
   const { git } = run.repository
-  const kept = (await changesBetween(git, base, commit)).files.filter(
-    ({ path }) => !restore.some((each) => `${path}/`.startsWith(`${each}/`)),
-  )
-  const files = await editTree(git, base, new Map(kept.map(({ path, after }) => [path, after])))
-  const work = await git.commitTree(files, base, `Unfinished: ${state.title}\n`)
+  const kept = clearOf(await changeOf(git, base, commit), restore)
+  const work = await withEdits(git, base, kept, `Unfinished: ${state.title}`)
   await git.keep(workRef(run, state.id), work, "files restored")
   return { reason, detail: `${detail}\nThese files have been put back as they were.`, moveTo: { base, work } }
 }

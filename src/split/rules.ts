@@ -74,16 +74,25 @@ export function ownershipFaults(parts: PartInput[], allowed: string[], files: Co
       const lower = other.owns.map((path) => path.toLowerCase())
       const shared = owns.find((path) => overlapOf([path.toLowerCase()], lower))
       if (shared)
-        faults.push(`Parts \`${other.export}\` and \`${name}\` both own ${shared}. Give each its own files, tests too.`)
+        faults.push(
+          `Parts \`${other.export}\` and \`${name}\` both own ${shared}. Give each its own files, tests too. An index goes to one part, which imports the others.`,
+        )
     }
     return faults
   })
 }
 
-export function checkFaults(parts: PartInput[], parentChecks: string[], reach: (name: string) => string[]): string[] {
+export const hasCheck = ({ check }: Pick<PartInput, "check">): boolean => isFilled(check) && !NOTHING.test(check)
+
+export function checkFaults(
+  parts: PartInput[],
+  { checks: parentChecks, passing = [] }: { checks: string[]; passing?: string[] },
+  reach: (name: string) => string[],
+): string[] {
   return parts.flatMap(({ export: name, check }, index) => {
-    if (!isFilled(check) || NOTHING.test(check))
-      return [`Part \`${name}\`: "check" needs a command that runs its test.`]
+    if (!hasCheck({ check })) return [`Part \`${name}\`: "check" needs a command that runs its test.`]
+    // A suite that passes with none of the parts waits for none of them.
+    if (passing.includes(check)) return []
     const twin = parts.slice(0, index).find((other) => sameCommand(other.check, check))
     if (twin) return [`Parts \`${twin.export}\` and \`${name}\` have the same check. Have each run only its own test.`]
     const missing = parts.filter((other) => !reach(name).includes(other.export)).map((other) => other.export)

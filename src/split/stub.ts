@@ -25,7 +25,7 @@ const TYPING = {
 /** What a part's builder and its auditor are told. */
 export function describeContract(contract: Contract, imports: Contract[]): string {
   const { binding, needs } = contract
-  const { fence, importLine } = dialectOf(binding)
+  const { importLine } = dialectOf(binding)
   const signatures = (one: Binding): string => fenced(dialectOf(one).projection(one, needs), dialectOf(one).fence)
   const described = needs.map((need) => {
     if (!contract.imports.includes(need.api.name)) return `Types in ${need.file}:\n${signatures(need)}`
@@ -34,9 +34,13 @@ export function describeContract(contract: Contract, imports: Contract[]): strin
     const lead = `Treat ${need.file} as written, and do not change it.${line && ` Import what you need: \`${line}\``}`
     return [lead, signatures(need), ...(behaviour ? [compact(behaviour)] : [])].join("\n")
   })
+  return [describeExport(contract), ...described].join("\n\n")
+}
+
+export function describeExport({ file, binding, projection, behaviour }: Contract): string {
   const module = binding.language === "python" ? ` (module \`${dotted(modulePath(binding))}\`)` : ""
-  const own = `${contract.file}${module} must export this, ${TYPING[binding.language]}:\n${fenced(contract.projection, fence)}`
-  return [`${own}\n${compact(contract.behaviour)}`, ...described].join("\n\n")
+  const signatures = fenced(projection, dialectOf(binding).fence)
+  return `${file}${module} must export this, ${TYPING[binding.language]}:\n${signatures}\n${compact(behaviour)}`
 }
 
 const compact = (behaviour: string): string =>

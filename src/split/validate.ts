@@ -12,6 +12,8 @@ export interface Parent {
   owns: string[]
   contract?: Contract
   checks: string[]
+  /** Those of the parts' checks that pass before any work. */
+  passing?: string[]
   /** The names that are exported elsewhere in the tree. */
   taken: string[]
 }
@@ -40,7 +42,7 @@ export async function validateSplit(
     ...importFaults(parts, all, contract),
     ...parts.flatMap(behaviourFaults),
     ...ownershipFaults(parts, parent.owns, files),
-    ...checkFaults(parts, parent.checks, (name) => reach([name], parts)),
+    ...checkFaults(parts, parent, (name) => reach([name], parts)),
     ...balanceFaults(parts, input.reason),
   ]
   if (faults.length > 0) return { faults: [...new Set(faults)] }
@@ -60,7 +62,9 @@ function exportFaults(parts: PartInput[], written: Interface[] | undefined, { co
     if (written && !api)
       return [`Part \`${name}\`: the WIT has no \`interface ${name} { ... }\`. Add it, or export one that is there.`]
     return api && api.functions.length + api.types.length === 0
-      ? [`The interface \`${name}\` is empty. Declare its functions.`]
+      ? [
+          `The interface \`${name}\` is empty. Declare its functions. A file that only re-exports is no part: put it in the "owns" of a part that imports the others.`,
+        ]
       : []
   })
   const isExported = (name: string): boolean => parts.some((part) => part.export === name)
@@ -68,7 +72,7 @@ function exportFaults(parts: PartInput[], written: Interface[] | undefined, { co
     faults.push(`One part must export \`${contract.export}\`, in ${contract.file}, and import the parts that help it.`)
   for (const { name } of written?.filter((api) => !isExported(api.name)) ?? [])
     faults.push(
-      `No part exports \`${name}\`. Add a part for it, or move what it declares into the interface that is built first.`,
+      `No part exports \`${name}\`. If that code exists already, leave it out of the WIT and the imports. Otherwise add a part for it.`,
     )
   return faults
 }

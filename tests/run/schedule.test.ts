@@ -3,8 +3,8 @@ import { expect, test } from "vitest"
 import { parsePlan } from "../../src/plan/parse.ts"
 import { inheritance } from "../../src/run/amendment.ts"
 import { regrouped, ScheduleError, scheduleFor } from "../../src/run/iterations.ts"
+import { applyEntry, initialState } from "../../src/run/replay.ts"
 import { dueWork, endingOf, isResumable, wasHeld } from "../../src/run/schedule.ts"
-import { applyEntry, initialState } from "../../src/run/state.ts"
 
 const independent = (count) => Array.from({ length: count }, (_, index) => ({ id: String(index + 1), after: [] }))
 const orNothing = (make) => {
@@ -68,7 +68,7 @@ const scenario = fc.record({
   workers: fc.integer({ min: 1, max: 4 }),
   proposal: fc.record({ iterations: ids, oracleCheckpoints: numbers, userCheckpoints: numbers }, { requiredKeys: [] }),
   regrouping: ids,
-  choices: fc.iterator(fc.nat()),
+  choices: fc.iterator(fc.nat(), { minLength: Number.POSITIVE_INFINITY }),
 })
 
 test("under any graph, schedule, decisions, kills and order, the run ends, and keeps every rule on the way", async () => {

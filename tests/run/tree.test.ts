@@ -2,8 +2,9 @@ import * as fc from "fast-check"
 import { expect, test } from "vitest"
 import { parsePlan } from "../../src/plan/parse.ts"
 import { admitted, leaderOf } from "../../src/run/admission.ts"
+import { applyEntry, initialState } from "../../src/run/replay.ts"
 import { dueWork, endingOf, isResumable, isWaiting, mayCatchUp } from "../../src/run/schedule.ts"
-import { ancestorsOf, applyEntry, initialState, partsOf, providersOf } from "../../src/run/state.ts"
+import { ancestorsOf, partsOf, providersOf } from "../../src/run/state.ts"
 import { isFinished, isSplit } from "../../src/run/task-state.ts"
 
 const scenario = fc.record({
@@ -11,7 +12,7 @@ const scenario = fc.record({
   workers: fc.integer({ min: 1, max: 3 }),
   overlaps: fc.boolean(),
   mayFail: fc.boolean(),
-  choices: fc.iterator(fc.nat()),
+  choices: fc.iterator(fc.nat(), { minLength: Number.POSITIVE_INFINITY }),
 })
 
 test("under any tree, refusals, kills and order, nothing is judged on stubs, and all work that can end does", async () => {
@@ -38,7 +39,7 @@ test("under any tree, refusals, kills and order, nothing is judged on stubs, and
       const task = state.id
       const candidate = { commit: `commit ${++commits}` }
       if (state.state === "pending") {
-        const leader = state.part || workers > 1 ? undefined : leaderOf(run)
+        const leader = workers > 1 ? undefined : leaderOf(run, state)
         const ahead = (leader ? [leader] : providersOf(run, state)).filter((each) => !isFinished(each))
         const base = leader?.candidate.commit ?? run.head
         // With one worker, a task of the plan sees all the work before it.

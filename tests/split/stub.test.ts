@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process"
-import { transformSync } from "esbuild"
 import { expect, test } from "vitest"
 import { SPLIT_EXAMPLE } from "../../src/split/input.ts"
 import { contractFiles, describeContract, STUB_MARKER, stubOf } from "../../src/split/stub.ts"
@@ -18,6 +17,11 @@ const pair = (a, b, files) =>
 
 test.each([
   ["js", process.execPath, 'import("./shop/till.js").then(({ total }) => total())'],
+  [
+    "ts",
+    process.execPath,
+    'import("./shop/stock.ts").then(() => import("./shop/till.ts")).then(({ total }) => total())',
+  ],
   ["cjs", process.execPath, 'require("./shop/till.cjs").total()'],
   ["py", "python3", "from shop.till import total; total(1, 2, 3)"],
 ])("a %s stub loads, fails when called, and needs nothing more", async (ending, program, code) => {
@@ -29,11 +33,7 @@ test.each([
   for (const contract of contracts) expect(stubOf(contract, stubOf(contract, undefined))).toBeUndefined()
 })
 
-test("a TypeScript stub compiles and needs nothing more, and other languages have none", async () => {
-  for (const contract of await shopIn("ts")) {
-    expect(transformSync(stubOf(contract, undefined), { loader: "ts" }).code).toContain(STUB_MARKER)
-    expect(stubOf(contract, stubOf(contract, undefined))).toBeUndefined()
-  }
+test("other languages have no stubs", async () => {
   expect(Object.values(stubsOf(await shopIn("go")))).toEqual([undefined, undefined])
 })
 
@@ -79,6 +79,12 @@ test.each([
 ])("%s imports %s as the project would: %j", async (a, b, files, line) => {
   const [imported, own] = await pair(a, b, files)
   expect(describeContract(own, [imported])).toContain(line)
+})
+
+test("a type is offered as a type, since Node fails on one that is imported as a value", async () => {
+  const wit = "interface b { record r { x: u8 } g: func() -> r; } interface a { f: func(); }"
+  const [b, a] = await contractsOf({ wit, parts: [part("b"), part("a", "src/a.ts", { imports: ["b"] })] })
+  expect(describeContract(a, [b])).toContain('import { type R, g } from "./b.ts"')
 })
 
 test("a builder is told signatures and behaviour, and people get the files", async () => {

@@ -182,9 +182,13 @@ export const typescript: Dialect = {
     ...binding.api.uses.map(({ as }) => typeName(as)),
     ...declarationsOf(binding, "declared").map(({ symbol }) => symbol),
   ],
-  importLine({ specifiers, isCommonJs }, { api }) {
-    const classes = api.types.filter(({ kind }) => kind === "resource").map(({ name }) => typeName(name))
-    const names = [...classes, ...api.functions.map(({ name }) => valueName(name))].join(", ")
+  importLine({ specifiers, isCommonJs, language, api: { uses } }, { api }) {
+    const types = api.types.flatMap(({ kind, name }) => {
+      if (kind === "resource") return [typeName(name)]
+      // Node fails on a type that is imported as a value. The skeleton has those that the interface uses.
+      return language === "typescript" && !uses.some(({ as }) => as === name) ? [`type ${typeName(name)}`] : []
+    })
+    const names = [...types, ...api.functions.map(({ name }) => valueName(name))].join(", ")
     const specifier = JSON.stringify(specifiers[api.name])
     if (!names) return ""
     return isCommonJs ? `const { ${names} } = require(${specifier})` : `import { ${names} } from ${specifier}`
