@@ -1,4 +1,5 @@
-// Kills luff or OpenCode at random points of a run, and resumes it. Then times `luff stop`. Arguments: points, seed.
+// Kills luff or OpenCode at random points of a run, and resumes it. Then times `luff stop`.
+// Arguments: points, seed, and `plan` or `split` for one kind of run only.
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -8,7 +9,8 @@ import { killAndResume, straysAfter } from "../support/faults.ts"
 import { serveModel, shell } from "../support/model.ts"
 import { makeProject, processesWith } from "../support/project.ts"
 
-const [points = 200, seed = 1] = process.argv.slice(2).map(Number)
+const [points = 200, seed = 1] = process.argv.slice(2, 4).map(Number)
+const scenarios = process.argv[4] ? [process.argv[4]] : ["plan", "split"]
 
 async function inScratch(use) {
   const root = mkdtempSync(join(tmpdir(), "luff-faults-"))
@@ -16,23 +18,30 @@ async function inScratch(use) {
 }
 
 const whole = {}
-for (const workers of [1, 3])
-  whole[workers] = (await inScratch((root) => killAndResume({ root, ms: 600_000, workers }))).lived
+for (const scenario of scenarios)
+  for (const workers of [1, 3]) {
+    const { lived, faults } = await inScratch((root) => killAndResume({ root, ms: 600_000, workers, scenario }))
+    if (faults.length > 0) throw new Error(`With no kill, ${scenario} on ${workers} workers: ${faults.join("; ")}`)
+    whole[scenario + workers] = lived
+  }
 
 const point = fc.record({
   share: fc.noBias(fc.nat(1000)),
   victim: fc.constantFrom("luff", "opencode"),
   workers: fc.constantFrom(1, 3),
+  scenario: fc.constantFrom(...scenarios),
 })
 const counts = { luff: 0, opencode: 0, wrong: 0 }
 // A run that ended before its kill tested nothing, so another point takes its place.
 for (const { share, ...rest } of await fc.sample(point, { numRuns: points * 3, seed })) {
   if (counts.luff + counts.opencode === points) break
-  const ms = (share / 1000) * whole[rest.workers]
+  const ms = (share / 1000) * whole[rest.scenario + rest.workers]
   const { killed, faults } = await inScratch((root) => killAndResume({ root, ms, ...rest }))
   if (killed !== "nothing") counts[killed]++
   if (faults.length > 0)
-    console.log(`${++counts.wrong}. ${killed} at ${Math.round(ms)} ms, ${rest.workers} workers: ${faults.join("; ")}`)
+    console.log(
+      `${++counts.wrong}. ${killed} at ${Math.round(ms)} ms, ${rest.scenario} on ${rest.workers} workers: ${faults.join("; ")}`,
+    )
 }
 console.log(`${counts.luff} kills of luff and ${counts.opencode} of OpenCode: ${counts.wrong} went wrong.`)
 

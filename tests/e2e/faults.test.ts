@@ -77,7 +77,7 @@ test.each(["SIGINT", "stop", "SIGKILL"])(
     const project = makeProject()
     project.put(
       "plan.md",
-      "- [ ] Mend slugs\n  - check: npm test\n- [ ] Write notes\n  - check: test -f a.txt -a -f b.txt\n",
+      "- [ ] Mend slugs\n  - check: npm test\n- [ ] Write notes\n  - after: 1\n  - check: test -f a.txt -a -f b.txt\n",
     )
     const stalls = steps(write("a.txt", "first half\n"), shell("sleep 600"))
     const model = await scriptedModel({

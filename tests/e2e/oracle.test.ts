@@ -1,7 +1,6 @@
 import { expect, test } from "vitest"
-import { addsIt, analysis, builtBy, oracle, patiently, planFor, plannedProject, statesOf } from "../support/loop.ts"
-import { call, decide, finish, scriptedModel, steps, together, turns, write } from "../support/model.ts"
-import { BLOG, FIXED_SLUG } from "../support/project.ts"
+import { addsIt, analysis, builtBy, oracle, planFor, plannedProject, statesOf } from "../support/loop.ts"
+import { call, decide, finish, scriptedModel, steps, turns, write } from "../support/model.ts"
 import { openTerminal } from "../support/terminal.ts"
 
 test("the Oracle groups the tasks, and neither its decision nor a model nor --yes passes the user's checkpoint", async () => {
@@ -97,39 +96,6 @@ test("the Oracle can withhold success, and what is verified can still be taken",
     false,
   ])
   expect([(await project.luff("apply", "--partial")).code, project.has("c")]).toEqual([0, true])
-})
-
-test("a worker goes on while the Oracle thinks, and the Oracle cannot make a failed task pass", async () => {
-  const project = plannedProject(planFor("abcd"))
-  const waitsForWork = async () => {
-    await patiently(() => expect(builtBy(model)).toMatch(/c.*d/))
-    return decide()
-  }
-  const model = await scriptedModel({
-    builder: (request) => (request.task === "Add b" ? finish() : addsIt(request)),
-    oracle: oracle({ checkpoint: waitsForWork }),
-  })
-  const { json } = await project.luff(project.run, "--parallel", "2", "--attempts", "9", model.flags)
-  expect([json.state, json.cause, json.tasks[1].attempts, json.checkpoints[0].decision]).toEqual([
-    "failed",
-    "stalled",
-    3,
-    "CONTINUE",
-  ])
-})
-
-test("at a checkpoint the plan's check may be red, and what has got worse is repaired", async () => {
-  const project = plannedProject(`${planFor("ab", "Check: `npm test`")}- [ ] 3. Mend slugs\n`, BLOG)
-  const breaks = together(write("a", "x\n"), write("src/slug.js", 'export const slugify = () => ""\n'), finish())
-  const writes = (text) => together(write("src/slug.js", text), finish())
-  const model = await scriptedModel({ builder: turns(breaks, addsIt, writes(BLOG["src/slug.js"]), writes(FIXED_SLUG)) })
-  const { json } = await project.luff(project.run, model.flags)
-  expect([json.state, json.tasks.length, statesOf({ tasks: json.repairs })]).toEqual(["verified", 3, ["verified"]])
-  expect(model.of("builder")[2].prompt).toContain("New failures")
-  expect(json.checkpoints.map(({ metrics }) => [metrics.testsPassed, metrics.testsFailed])).toEqual([
-    [1, 1],
-    [2, 0],
-  ])
 })
 
 test("at a terminal the Oracle asks the user, who also passes their own checkpoint", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
-import { addsIt, builtBy, planFor, plannedProject, statesOf } from "../support/loop.ts"
-import { call, finish, scriptedModel, shell, steps, together, turns, verdict, write } from "../support/model.ts"
+import { addsIt, planFor, plannedProject } from "../support/loop.ts"
+import { finish, scriptedModel, shell, steps, together, turns, verdict, write } from "../support/model.ts"
 
 test("with one worker, the next builder works on the commit being checked, and never beside another conversation", async () => {
   const project = plannedProject(
@@ -49,20 +49,4 @@ test("a task changes only what it owns: the file tools refuse, and what the shel
   expect(refused.results[0]).toContain("README.md is outside what this task owns (a)")
   expect(second.prompt).toContain("put back")
   expect(json).toMatchObject({ state: "verified", changes: [{ path: "a" }], tasks: [{ attempts: 2 }] })
-})
-
-test("a task that the splitter leaves whole goes back to its builder once, and is then blocked", async () => {
-  const project = plannedProject(planFor("ab"))
-  const model = await scriptedModel({
-    builder: (request) =>
-      request.task === "Add a" ? together(write("notes", "x\n"), finish("split", "Too much.")) : addsIt(request),
-    splitter: call("split", { wit: "", parts: [], reason: "It is one file." }),
-  })
-  const { code, json } = await project.luff(project.run, model.flags)
-
-  expect([code, builtBy(model), statesOf(json)]).toEqual([1, "aab", ["blocked", "verified"]])
-  expect(model.of("splitter")[0].prompt).toContain("Too much.")
-  expect(model.of("builder")[1].prompt).toContain("will not be split")
-  expect(json.reason).toContain("It is one file.")
-  expect(project.git("show", `refs/luff/${json.run}/tasks/1:notes`)).toBe("x")
 })

@@ -137,28 +137,6 @@ test("a Python project is planned, with its check found, and its caches stay out
   expect(json.changes.map(({ path }) => path)).toEqual(["stats.py"])
 })
 
-test("a failure goes back with its evidence, and success on the last attempt is success", async () => {
-  const project = makeProject()
-  const model = await scriptedModel({
-    builder: turns(
-      together(write("src/slug.js", FIXED_SLUG.replace("toLowerCase", "toUpperCase")), finish()),
-      fixSlug,
-      together(write("src/slug.js", `${FIXED_SLUG}\n`), finish()),
-    ),
-    auditor: turns(
-      verdict({ status: "Incomplete", findings: ["src/slug.js lacks a blank line"] }),
-      verdict({ status: "COMPLETE" }),
-    ),
-  })
-  const { code, json } = await project.luff(ONE_TASK, model.flags)
-
-  expect([code, json.tasks[0].attempts]).toEqual([0, 3])
-  expect(model.of("builder")[1].prompt).toContain("HELLO-WORLD")
-  expect(model.of("builder")[2].prompt).toContain("src/slug.js lacks a blank line")
-  expect(model.of("auditor")).toHaveLength(2)
-  expect(project.git("rev-list", "--count", `main..${json.branch}`)).toBe("1")
-})
-
 test("saying done over a red check fails after three attempts, with the work kept", async () => {
   const project = makeProject()
   const model = await scriptedModel({ builder: steps(write("notes.md", "tried\n"), "DONE. All 2 tests pass.") })
@@ -180,36 +158,6 @@ test("a request too long for a title is the builder's task, whole and once", asy
   ])
 })
 
-test("a builder that stops without finish is checked all the same", async () => {
-  const model = await scriptedModel({ builder: steps(write("src/slug.js", FIXED_SLUG), "That should do.") })
-  expect((await makeProject().luff(ONE_TASK, model.flags)).json.state).toBe("verified")
-})
-
-test.each([
-  ["changes nothing while the check is green", { ...BLOG, "src/slug.js": FIXED_SLUG }, finish(), "changed nothing"],
-  [
-    "passes only through an ignored file",
-    { ...BLOG, ".gitignore": "local.js\n" },
-    together(write("src/local.js", FIXED_SLUG), write("src/slug.js", 'export * from "./local.js"\n'), finish()),
-    "`npm test` failed",
-  ],
-])("a builder that %s is not verified", async (_, files, builder, reason) => {
-  const project = makeProject(files)
-  project.settings({ attempts: 1 })
-  const { json } = await project.luff(ONE_TASK, (await scriptedModel({ builder })).flags)
-  expect(json).toMatchObject({ state: "failed", reason: expect.stringContaining(reason) })
-})
-
-test.each([{ integrity: "suspect" }, { contract: "unknown" }])("the verdict %o does not pass", async (doubt) => {
-  const project = makeProject()
-  project.settings({ attempts: 1 })
-  const { json } = await project.luff(
-    ONE_TASK,
-    (await scriptedModel({ builder: fixSlug, auditor: verdict({ ...doubt, findings: ["See src/slug.js."] }) })).flags,
-  )
-  expect([json.state, json.head]).toEqual(["failed", project.base])
-})
-
 test("an auditor's prose verifies nothing, and a resume asks again without building again", async () => {
   const project = makeProject()
   const prose = "Status: complete\nIntegrity: clean\nContract: aligned"
@@ -224,45 +172,6 @@ test("an auditor's prose verifies nothing, and a resume asks again without build
   expect(json.state).toBe("verified")
   expect(model.of("builder")).toHaveLength(1)
   expect(project.git("show", `${json.branch}:src/slug.js`)).toBe(FIXED_SLUG.trimEnd())
-})
-
-test("a blocked task stops what depends on it, and no other", async () => {
-  const project = makeProject()
-  project.put(
-    "plan.md",
-    "Check: npm test\n- [ ] 1. Call the bank\n- [ ] 2. Show the balance\n  - after: 1\n- [ ] 3. Mend slugs\n",
-  )
-  const model = await scriptedModel({
-    builder: ({ task }) => (task === "Mend slugs" ? fixSlug : finish("Blocked", "There is no API key.")),
-  })
-  const { code, json } = await project.luff("run", "--plan", "plan.md", "--yes", "--json", model.flags)
-
-  expect([code, json.state, json.reason]).toEqual([1, "blocked", "Task 1 is blocked: There is no API key."])
-  expect(json.tasks.map(({ state }) => state)).toEqual(["blocked", "pending", "verified"])
-})
-
-test("every check runs again on the result, and what a later task broke is repaired", async () => {
-  const project = makeProject()
-  project.put(
-    "plan.md",
-    "- [ ] 1. Mend slugs\n  - check: npm test\n- [ ] 2. Add a licence\n  - check: test -f LICENSE\n",
-  )
-  const careless = together(write("LICENSE", "MIT\n"), write("src/slug.js", BLOG["src/slug.js"]), finish())
-  const model = await scriptedModel({ builder: turns(fixSlug, careless, fixSlug) })
-  const { json } = await project.luff("run", "--plan", "plan.md", "--yes", "--json", model.flags)
-
-  expect(model.of("builder")[2].prompt).toContain("Check `npm test` failed")
-  expect(json).toMatchObject({ state: "verified", final: { commit: json.head } })
-  expect(project.git("rev-list", "--count", `main..${json.branch}`)).toBe("3")
-})
-
-test("a result whose plan check stays red is not verified, though its task is", async () => {
-  const project = makeProject()
-  project.settings({ attempts: 1 })
-  project.put("plan.md", "Check: npm test\n- [ ] Add a licence\n  - check: test -f LICENSE\n")
-  const model = await scriptedModel({ builder: together(write("LICENSE", "MIT\n"), finish()) })
-  const { code, json } = await project.luff("run", "--plan", "plan.md", "--yes", "--json", model.flags)
-  expect([code, json.state, json.tasks[0].state, json.final.state]).toEqual([1, "failed", "verified", "failed"])
 })
 
 test("work that the plan says no check can show ends unproved, and can be applied", async () => {
@@ -285,21 +194,6 @@ test("set-up and the dev shell serve the checks and the builder, and what set-up
   const model = await scriptedModel({ builder: steps(shell("test -f deps/tool && echo $TOOLCHAIN > out"), finish()) })
   const { json } = await project.luff("run", "--plan", "plan.md", "--yes", "--json", model.flags)
   expect(json).toMatchObject({ state: "verified", changes: [{ path: "out" }] })
-})
-
-test("parallel tasks land one commit each, and one that conflicts is built again on top", async () => {
-  const project = makeProject({ "list.txt": "start\n" })
-  const task = (name, file) => `- [ ] Add ${name}\n  - check: grep ${name} ${file}\n`
-  project.put("plan.md", task("apples", "list.txt") + task("pears", "list.txt") + task("plums", "other.txt"))
-  const add = ({ task }) =>
-    together(shell(`echo ${task.slice(4)} >> ${task === "Add plums" ? "other" : "list"}.txt`), finish())
-  const model = await scriptedModel({ builder: add })
-  const { json } = await project.luff("run", "--plan", "plan.md", "--parallel", "3", "--yes", "--json", model.flags)
-
-  expect(json.state).toBe("verified")
-  expect(model.of("builder").at(-1).prompt).toContain("Another task changed list.txt first")
-  expect(project.git("show", `${json.branch}:list.txt`).split("\n").sort()).toEqual(["apples", "pears", "start"])
-  expect(project.git("rev-list", "--count", `main..${json.branch}`)).toBe("3")
 })
 
 test("a builder that repeats itself is warned once and cut short, as is one that never ends, and its work is still checked", async () => {

@@ -3,15 +3,8 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { STUB_MARKER } from "../../src/split/stub.ts"
 import { nothingLeft, patiently, plannedProject, statesOf } from "../support/loop.ts"
-import { call, finish, scriptedModel, together, turns, write } from "../support/model.ts"
-import { ROOT } from "../support/project.ts"
+import { scriptedModel, turns } from "../support/model.ts"
 import { semverIn } from "../support/semver.ts"
-
-function projectOf({ plan, files }, settings = {}) {
-  const project = plannedProject(plan, files)
-  project.settings({ sandboxPaths: [join(ROOT, "node_modules")], ...settings })
-  return project
-}
 
 test.each([
   ["TypeScript", 1],
@@ -21,9 +14,9 @@ test.each([
   async (name, workers) => {
     const semver = semverIn(name)
     const { language, fill, holeOf } = semver
-    const project = projectOf(semver, { parallel: workers })
-    const isHalfway = {}
-    isHalfway.promise = new Promise((resolve) => Object.assign(isHalfway, { resolve }))
+    const project = plannedProject(semver.plan, semver.files)
+    project.settings({ parallel: workers })
+    const isHalfway = Promise.withResolvers()
     const never = () => new Promise(() => isHalfway.resolve())
     const holes = {
       version: async () => {
@@ -71,44 +64,5 @@ test.each([
     )
     expect(project.worktrees()).toBe(0)
   },
-  400_000,
+  200_000,
 )
-
-test("a task out of attempts is split; a failed part stops only what imports it, and a resume redoes nothing else", async () => {
-  const part = (name, imports, check = `grep -q 'fn ${name}' ${name}.rs`) => ({
-    ...{ export: name, file: `${name}.rs`, imports, owns: [], check, lines: 10 },
-    ...{ responsibility: `Says ${name}.`, ensures: `It returns ${name}.`, errors: "There are none." },
-  })
-  const wit = ["one", "two", "both"].map((name) => `interface ${name} { ${name}: func(); }`).join("\n")
-  const parts = [part("one", []), part("two", []), part("both", ["one", "two"])]
-  const project = projectOf(
-    { plan: "1. Say both\n   - check: `test -f both.rs`\n", files: { "README.md": "Hello\n" } },
-    { attempts: 2, splitDepth: 1 },
-  )
-  const holeOf = ({ prompt }) => /(\w+)\.rs must export this/.exec(prompt)?.[1]
-  const filled = (name) => together(write(`${name}.rs`, `pub fn ${name}() {}\n`), finish())
-  const one = turns(finish(), finish(), filled("one"))
-  const model = await scriptedModel({
-    splitter: turns(
-      call("split", { wit, parts: [part("one", [], "true"), part("two", [], "git push"), parts[2]] }),
-      call("split", { wit, parts }),
-    ),
-    builder: (request) =>
-      holeOf(request) === "one" ? one(request) : holeOf(request) ? filled(holeOf(request)) : finish(),
-  })
-  const failed = (await project.luff(project.run, model.flags)).json
-
-  expect(model.of("splitter")[1].prompt).toMatch(/`true`, passes with no files at all.*`git push`, is not allowed/s)
-  expect(failed.reason).toContain("Task 1.a failed: No success in 2 attempts")
-  expect([failed.state, ...statesOf(failed)]).toEqual(["failed", "failed", "failed", "verified", "pending"])
-  expect(project.git("ls-tree", "--name-only", failed.tasks[0].work)).toBe("README.md\ntwo.rs")
-
-  const { json } = await project.luff("resume", "--attempts", "3", "--json")
-  expect(json.state).toBe("verified")
-  expect(
-    model
-      .of("builder")
-      .flatMap((request) => holeOf(request) ?? [])
-      .sort(),
-  ).toEqual(["both", "one", "one", "one", "two"])
-})

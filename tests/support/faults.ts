@@ -1,28 +1,50 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { planFor } from "./loop.ts"
-import { finish, serveModel, together, write } from "./model.ts"
+import { call, finish, serveModel, together, write } from "./model.ts"
 import { makeProject, processesWith } from "./project.ts"
 
-const NAMES = [..."abcd"]
+const part = (name, imports, lines = 150) => ({
+  ...{ export: name, file: `${name}.rs`, imports, owns: [`${name}.notes`], check: `test -s ${name}.rs`, lines },
+  ...{ responsibility: `Add ${name}`, ensures: `It returns ${name}.`, errors: "There are none." },
+})
+const splitInto = (...parts) =>
+  call("split", { wit: parts.map((one) => `interface ${one.export} { ${one.export}: func(); }`).join("\n"), parts })
+
+/** Each builder adds a file and its notes. */
+const SCENARIOS = {
+  /** Four tasks, with an Oracle. */
+  plan: { plan: planFor("abcd"), names: [..."abcd"], ending: "", commits: 4 },
+  /** A task in two levels of parts, whose join fails until a repair adds `e`, and a task after it. */
+  split: {
+    plan: "1. Add e\n   - size: large\n   - check: `test -f e.rs`\n2. Add f\n   - check: `test -f f.rs`\n",
+    splitter: ({ body }) =>
+      JSON.stringify(body).includes("must export c")
+        ? splitInto(part("d", ["a"]), part("c", ["d"]))
+        : splitInto(part("a", []), part("b", []), part("c", ["a", "b"], 250)),
+    ...{ names: [..."abcdef"], ending: ".rs", commits: 2 },
+  },
+}
 
 /**
- * Runs a plan of four tasks with an Oracle, kills `victim` after `ms`, and resumes. Returns what went wrong, and how long
- * the first process lived. A builder never makes an edit twice, so one that is lost is missing from the result.
+ * Runs a scenario, kills `victim` after `ms`, and resumes. Returns what went wrong, and how long the first process
+ * lived. A builder never makes an edit twice, so one that is lost is missing from the result.
  */
-export async function killAndResume({ root, victim, ms, workers }) {
+export async function killAndResume({ root, victim, ms, workers, scenario = "plan" }) {
+  const { plan, splitter, names, ending, commits } = SCENARIOS[scenario]
   const project = makeProject({ "README.md": "Hello\n" }, { root })
   const edited = new Set()
   const model = await serveModel({
+    splitter,
     builder: ({ task, step, results }) => {
       const name = task.slice(4)
       if (step === 1 && results[0].includes(`${name}.notes`)) edited.add(name)
-      return edited.has(name) ? together(write(name, "x\n"), finish()) : write(`${name}.notes`, "x\n")
+      return edited.has(name) ? together(write(name + ending, `fn ${name}\n`), finish()) : write(`${name}.notes`, "x\n")
     },
   })
   const run = [
     "run",
     "--plan",
-    project.put("../plan.md", planFor(NAMES)),
+    project.put("../plan.md", plan),
     "--yes",
     "--json",
     "--parallel",
@@ -48,10 +70,10 @@ export async function killAndResume({ root, victim, ms, workers }) {
     const files = json.state === "verified" ? project.git("ls-tree", "--name-only", json.branch).split("\n") : []
     const faults = [
       json.state !== "verified" && `ended ${json.state}: ${json.reason ?? json.error}`,
-      NAMES.flatMap((name) => [name, `${name}.notes`]).some((file) => !files.includes(file)) &&
+      names.flatMap((name) => [name + ending, `${name}.notes`]).some((file) => !files.includes(file)) &&
         `lost an edit: ${files}`,
       files.length > 0 &&
-        project.git("rev-list", "--count", `main..${json.branch}`) !== "4" &&
+        project.git("rev-list", "--count", `main..${json.branch}`) !== String(commits) &&
         "not one commit for each task",
       model.requests.slice(before).some(({ task }) => finished.includes(task)) && "repeated a task",
       ...[...strays, ...(await straysAfter(root, 2000))].map(({ command }) => `stray process: ${command}`),

@@ -1,6 +1,4 @@
-import { join } from "node:path"
 import { call, finish, together, write } from "./model.ts"
-import { ROOT } from "./project.ts"
 
 /**
  * A library that matches versions against ranges, in two languages, and a model that builds it in two levels:
@@ -9,18 +7,14 @@ import { ROOT } from "./project.ts"
 
 const TYPESCRIPT = {
   files: {
-    "package.json": '{ "name": "semver" }\n',
+    "package.json": '{ "name": "semver", "type": "module" }\n',
     "tsconfig.json": '{ "compilerOptions": { "strict": true, "allowImportingTsExtensions": true, "noEmit": true } }\n',
-    "load.cjs": `const { transformSync } = require(${JSON.stringify(join(ROOT, "node_modules/esbuild"))})
-require.extensions[".ts"] = (module, file) =>
-  module._compile(transformSync(require("node:fs").readFileSync(file, "utf8"), { loader: "ts", format: "cjs" }).code, file)
-`,
   },
   source: (name) => `src/${name}.ts`,
   test: (name) => `test/${name}.test.js`,
-  check: (name) => `node -r ./load.cjs test/${name}.test.js`,
+  check: (name) => `node --test test/${name}.test.js`,
   testOf: (name, symbol, cases) =>
-    `const { test } = require("node:test")\nconst assert = require("node:assert")\ntest("${symbol}", () => {\n  const library = require("../src/${name}.ts")\n${cases.map(([call, value]) => `  assert.strictEqual(library.${call}, ${value})\n`).join("")}})\n`,
+    `import assert from "node:assert"\nimport { test } from "node:test"\ntest("${symbol}", async () => {\n  const library = await import("../src/${name}.ts")\n${cases.map(([call, value]) => `  assert.strictEqual(library.${call}, ${value})\n`).join("")}})\n`,
   version: `export interface Version { major: number; minor: number; patch: number }
 
 export function parse(text: string): Version {
@@ -122,16 +116,15 @@ const WIT = {
 
 export function semverIn(name) {
   const language = { TypeScript: TYPESCRIPT, Python: PYTHON }[name]
-  const part = (name, imports, lines, more = {}) => ({
+  const part = (name, imports, lines) => ({
     ...{ export: name, file: language.source(name), imports, owns: [], check: language.check(name), lines },
     ...{ responsibility: `Handles the ${name} of semantic versioning.`, ensures: `${CASES[name][1][0].join(" is ")}.` },
-    ...{ errors: "A text that is no version is an error.", ...more },
+    ...{ errors: "A text that is no version is an error." },
   })
-  const ranges = { owns: [language.source("comparator"), language.test("comparator")] }
   const splits = {
     root: {
       wit: `${WIT.version}\n${WIT.ranges}`,
-      parts: [part("version", [], 150), part("ranges", ["version"], 250, ranges)],
+      parts: [part("version", [], 150), part("ranges", ["version"], 250)],
     },
     ranges: { wit: WIT.comparator, parts: [part("comparator", ["version"], 130), part("ranges", ["comparator"], 120)] },
   }
@@ -153,7 +146,7 @@ export function semverIn(name) {
       call("split", JSON.stringify(body).includes("must export ranges") ? splits.ranges : splits.root),
     /** Which part a builder is asked for, or `join`. */
     holeOf: ({ prompt }) =>
-      prompt.includes("built in parts") ? "join" : /(\w+)\.\w+ must export this/.exec(prompt)?.[1],
+      prompt.includes("built in parts") ? "join" : /(\w+)\.\w+ (?:\(.*\) )?must export this/.exec(prompt)?.[1],
     repair: together(write(language.source("version"), language.version.replace("^(", "^v?(")), finish()),
   }
 }

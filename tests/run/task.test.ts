@@ -1,0 +1,171 @@
+import { expect, test } from "vitest"
+import { engineOn } from "../support/engine.ts"
+import { addsIt, builtBy, oracle, patiently, planFor, statesOf } from "../support/loop.ts"
+import { call, decide, finish, shell, steps, together, turns, verdict, write } from "../support/model.ts"
+import { BLOG, FIXED_SLUG, fixSlug } from "../support/project.ts"
+
+const SLUGS = "1. Mend slugs\n   - check: `node --test`\n"
+const writesSlug = (text) => together(write("src/slug.js", text), finish())
+/** A script for each task of `planFor`, by its name. */
+const byName = (scripts) => (request) => {
+  const script = scripts[request.task.slice(4)] ?? addsIt
+  return typeof script === "function" ? script(request) : script
+}
+
+test("a failure goes back with its evidence to the next tier, and success on the last attempt is success", async () => {
+  const wrong = writesSlug(FIXED_SLUG.replace("toLowerCase", "toUpperCase"))
+  const builder = turns(wrong, fixSlug, steps(write("src/slug.js", `${FIXED_SLUG}\n`), "That should do."))
+  const auditor = turns(
+    verdict({ status: "Incomplete", findings: ["src/slug.js lacks a blank line"] }),
+    verdict({ status: "COMPLETE" }),
+  )
+  const { project, drive, of } = await engineOn(SLUGS, { builder, auditor }, { files: BLOG })
+  const { state, tasks, branch } = await drive()
+
+  expect([state, tasks[0].attempts, of("auditor").length]).toEqual(["verified", 3, 2])
+  expect(of("builder").map(({ place }) => place.retry)).toEqual([false, true, true, true])
+  expect(of("builder")[1].prompt).toContain("HELLO-WORLD")
+  expect(of("builder")[2].prompt).toContain("src/slug.js lacks a blank line")
+  expect(project.git("rev-list", "--count", `main..${branch}`)).toBe("1")
+})
+
+test.each([
+  ["changes nothing while the check is green", { ...BLOG, "src/slug.js": FIXED_SLUG }, finish(), "changed nothing"],
+  [
+    "passes only through an ignored file",
+    { ...BLOG, ".gitignore": "local.js\n" },
+    together(write("src/local.js", FIXED_SLUG), writesSlug('export * from "./local.js"\n')),
+    "`node --test` failed",
+  ],
+])("a builder that %s is not verified", async (_, files, builder, reason) => {
+  const { drive } = await engineOn(SLUGS, { builder }, { files, attempts: 1 })
+  expect(await drive()).toMatchObject({ state: "failed", reason: expect.stringContaining(reason) })
+})
+
+test.each([{ integrity: "suspect" }, { contract: "unknown" }])("the verdict %o does not pass", async (doubt) => {
+  const auditor = verdict({ ...doubt, findings: ["See README.md."] })
+  const { project, drive } = await engineOn(planFor("a"), { builder: addsIt, auditor }, { attempts: 1 })
+  expect(await drive()).toMatchObject({ state: "failed", head: project.base })
+})
+
+test("a blocked task stops what depends on it, and no other", async () => {
+  const plan = planFor("abc").replace("test -f b`\n", "test -f b`\n  - after: 1\n")
+  const { drive } = await engineOn(plan, { builder: byName({ a: finish("Blocked", "There is no API key.") }) })
+  const report = await drive()
+  expect([report.state, report.reason]).toEqual(["blocked", "Task 1 is blocked: There is no API key."])
+  expect(statesOf(report)).toEqual(["blocked", "pending", "verified"])
+})
+
+test("every check runs again on the result, and what a later task broke is repaired", async () => {
+  const builder = turns(addsIt, together(shell("mv a b"), finish()), together(write("a", "x\n"), finish()))
+  const { project, drive, of } = await engineOn(planFor("ab"), { builder })
+  const report = await drive()
+
+  expect(of("builder")[2].prompt).toContain("Check `test -f a` failed")
+  expect(report).toMatchObject({ state: "verified", final: { commit: report.head } })
+  expect(project.git("rev-list", "--count", `main..${report.branch}`)).toBe("3")
+})
+
+test("a result whose plan check stays red is not verified, though its task is", async () => {
+  const builder = together(write("a", "x\n"), finish())
+  const { drive } = await engineOn(planFor("a", "Check: `test -f z`"), { builder }, { attempts: 1 })
+  const { state, tasks, final } = await drive()
+  expect([state, tasks[0].state, final.state]).toEqual(["failed", "verified", "failed"])
+})
+
+test("at a checkpoint the plan's check may be red, and what has got worse is repaired", async () => {
+  const plan = `${planFor("ab", "Check: `node --test`")}- [ ] 3. Mend slugs\n`
+  const breaks = together(write("a", "x\n"), writesSlug('export const slugify = () => ""\n'))
+  const builder = turns(breaks, addsIt, writesSlug(BLOG["src/slug.js"]), fixSlug)
+  const { drive, of } = await engineOn(plan, { builder }, { files: BLOG })
+  const { state, tasks, repairs, checkpoints } = await drive()
+
+  expect([state, tasks.length, statesOf({ tasks: repairs })]).toEqual(["verified", 3, ["verified"]])
+  expect(of("builder")[2].prompt).toContain("New failures")
+  expect(checkpoints.map(({ metrics }) => [metrics.testsPassed, metrics.testsFailed])).toEqual([
+    [1, 1],
+    [2, 0],
+  ])
+})
+
+test("a worker goes on while the Oracle thinks, and the Oracle cannot make a failed task pass", async () => {
+  const checkpoint = async () => {
+    await patiently(() => expect([...new Set(builtBy(engine))].sort().join("")).toBe("abcd"))
+    return decide()
+  }
+  const scripts = { builder: byName({ b: finish() }), oracle: oracle({ checkpoint }) }
+  const engine = await engineOn(planFor("abcd"), scripts, { parallel: 2, attempts: 9 })
+  const { state, cause, tasks, checkpoints } = await engine.drive()
+  expect([state, cause, tasks[1].attempts, checkpoints[0].decision]).toEqual(["failed", "stalled", 3, "CONTINUE"])
+})
+
+test("a task that conflicts keeps the files that are its alone, and makes the rest again on top", async () => {
+  const adds = ({ task, prompt }) => {
+    const own = prompt.includes("changed list first") ? "" : `echo x > ${task.slice(4)}; `
+    return together(shell(`${own}echo ${task.slice(4)} >> list`), finish())
+  }
+  const settings = { files: { list: "start\n" }, parallel: 2, attempts: 1 }
+  const { project, drive, of } = await engineOn(planFor("ab"), { builder: adds }, settings)
+  const { state, branch } = await drive()
+
+  expect(state).toBe("verified")
+  expect(of("builder")[2].prompt.match(/^\+\+\+ .*/gm)).toEqual(["+++ b/list"])
+  expect(project.git("show", `${branch}:list`).split("\n").sort()).toEqual(["a", "b", "start"])
+  expect(project.git("rev-list", "--count", `main..${branch}`)).toBe("2")
+})
+
+test("a task that the splitter leaves whole goes back to its builder once, and is then blocked", async () => {
+  const engine = await engineOn(planFor("ab"), {
+    builder: byName({ a: together(write("notes", "x\n"), finish("split", "Too much.")) }),
+    splitter: call("split", { wit: "", parts: [], reason: "It is one file." }),
+  })
+  const report = await engine.drive()
+
+  expect([builtBy(engine), statesOf(report)]).toEqual(["aab", ["blocked", "verified"]])
+  expect(engine.of("splitter")[0].prompt).toContain("Too much.")
+  expect(engine.of("builder")[1].prompt).toContain("will not be split")
+  expect(report.reason).toContain("It is one file.")
+  expect(engine.project.git("show", `refs/luff/${report.run}/tasks/1:notes`)).toBe("x")
+})
+
+const addsBad = together(write("bad", "1"), write("a", "x"), finish())
+const badAtFirst = () => turns(addsBad, together(shell("rm bad"), finish()))
+
+/** With one worker. Task 1 is judged only once task 2's builder has been asked, and is refused for the file `bad`. */
+async function overlapping(builders, settings) {
+  const asked = Promise.withResolvers()
+  const builder = (request) => {
+    if (request.task === "Add b") asked.resolve()
+    return byName(builders)(request)
+  }
+  const auditor = ({ prompt }) =>
+    verdict(prompt.includes("+++ b/bad") ? { status: "incomplete", findings: ["README.md wants no more."] } : {})
+  return engineOn(planFor("ab"), { builder, auditor, opening: (role) => role === "auditor" && asked.promise }, settings)
+}
+
+test("a task that was built on a commit which is then refused lands with nothing of that commit", async () => {
+  const { project, drive, of } = await overlapping({ a: badAtFirst() })
+  const { tasks, branch } = await drive()
+
+  expect(of("builder")[1].prompt).toMatch(/^bad$/m)
+  expect(tasks.map(({ state, attempts }) => `${state} ${attempts}`)).toEqual(["verified 2", "verified 1"])
+  expect(project.git("ls-tree", "--name-only", branch)).toBe("README.md\na\nb")
+})
+
+test.each([
+  ["is asked again if that commit is refused", badAtFirst(), "abab", "verified"],
+  ["is believed if that commit stands", addsIt, "ab", "blocked"],
+])("a builder that gives up on an unjudged commit %s", async (_, a, order, ending) => {
+  const b = turns(together(write("notes", "x\n"), finish("blocked", "It is broken.")), addsIt)
+  const engine = await overlapping({ a, b })
+  const { tasks, head } = await engine.drive()
+
+  expect([builtBy(engine), statesOf({ tasks })]).toEqual([order, ["verified", ending]])
+  expect(engine.project.git("show", `${tasks[1].work ?? head}:notes`)).toBe("x")
+})
+
+test("the last attempt of the budget goes to the task that is under way", async () => {
+  const builder = byName({ a: turns(together(write("notes", ""), finish()), addsIt) })
+  const report = await (await engineOn(planFor("ab"), { builder }, { maxAttempts: 2 })).drive()
+  expect([report.cause, report.tasks[0].state]).toEqual(["attempt-budget", "verified"])
+})
