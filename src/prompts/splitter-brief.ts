@@ -30,8 +30,11 @@ export async function splitterBrief(
   const frozen = contract && [
     `One part must export ${contract.export}, in ${contract.file}. Write only the new interfaces.`,
     `The other parts get new files${bounds.length > 0 ? `, within ${listSome(bounds, 12)}` : ""}. These are taken: ${listSome(taken, 20)}.`,
-    ...(imports.length > 0 ? [`Parts may also import: ${imports.map((each) => each.export).join(", ")}.`] : []),
-    fenced(contract.wit.trimEnd(), "wit"),
+    ...(imports.length > 0
+      ? [`A part that calls one of these must import it: ${imports.map((each) => each.export).join(", ")}.`]
+      : []),
+    // The splitter is to write neither, so it is shown neither.
+    fenced(contract.wit.replace(/^package .*|^world [\s\S]*/gm, "").trim(), "wit"),
   ]
   return sections(
     ["An example of a call", JSON.stringify(SPLIT_EXAMPLE)],

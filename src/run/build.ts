@@ -74,6 +74,8 @@ async function briefFor(
   const { git } = run.repository
   const work = state.work ?? baseOf(state)
   const [files, changed] = await Promise.all([filesAt(git, work), changedFiles(git, baseOf(state), work)])
+  // A part's skeleton is nobody's earlier work.
+  const earlier = changed.map(({ path }) => path).filter((path) => state.built || path !== state.part?.contract.file)
   const needsTest = task.kind === "change" && checks.length > 0 && !state.joined && before.every(passed)
   const guidance = run.state.checkpoints.slice(run.state.earlierCheckpoints).flatMap((each) => each.guidance ?? [])
   const refused = state.rejections.at(-1)
@@ -83,7 +85,7 @@ async function briefFor(
   return builderBrief(
     {
       ...{ plan, task, checks, files, setback, needsTest, guidance, scope },
-      ...{ changed: changed.map((file) => file.path), standing: await standingOf(run.state, state, files) },
+      ...{ changed: earlier, standing: await standingOf(run.state, state, files) },
     },
     host.contextOf("builder", failedAttempts(state).length > 0),
   )

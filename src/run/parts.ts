@@ -44,7 +44,7 @@ export function orderOf(run: RunState, plan: Plan, state: TaskState): Task | und
   return {
     ...newTask(state.id, state.title, planned.line),
     ...{ kind: planned.kind, rewrites, owns, checks: [check], large },
-    details: [describeContract(contract, imports)],
+    details: [`${describeContract(contract, imports)}\n`],
   }
 }
 

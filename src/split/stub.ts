@@ -31,7 +31,7 @@ export function describeContract(contract: Contract, imports: Contract[]): strin
     if (!contract.imports.includes(need.api.name)) return `Types in ${need.file}:\n${signatures(need)}`
     const line = need.language === "other" ? "" : importLine(binding, need)
     const behaviour = imports.find((one) => one.export === need.api.name)?.behaviour
-    const lead = `Treat ${need.file} as written, and do not change it.${line && ` Import what you need: \`${line}\``}`
+    const lead = `It may import ${need.file}, which is described next. Treat that as written, and do not change it.${line && ` Import what you need: \`${line}\``}`
     return [lead, signatures(need), ...(behaviour ? [compact(behaviour)] : [])].join("\n")
   })
   return [describeExport(contract), ...described].join("\n\n")

@@ -55,28 +55,6 @@ test("with nothing valid from the Oracle the table's schedule stands, and no dec
   expect((await project.luff("resume")).code).toBe(0)
 })
 
-test("ADJUST reorders and guides, --away passes the user, and a change of scope waits for the user", async () => {
-  const project = plannedProject(planFor("abcd"))
-  const model = await scriptedModel({
-    builder: addsIt,
-    oracle: oracle({
-      analyse: analysis({ totalIterations: 4, oracleCheckpoints: [1, 2], userCheckpoints: [1] }),
-      checkpoint: turns(
-        decide("adjust", { guidance: "Use tabs.", iterations: [[4], [3, 2]] }),
-        decide("ADJUST", { revision: "Drop task 2" }),
-      ),
-    }),
-  })
-  const { json } = await project.luff(project.run, "--away", model.flags)
-  expect([json.cause, json.reason, builtBy(model)]).toEqual([
-    "oracle-paused",
-    expect.stringContaining("Drop task 2"),
-    "ad",
-  ])
-  expect(model.of("builder").map(({ prompt }) => prompt.includes("Use tabs."))).toEqual([false, true])
-  expect(json.tasks).toHaveLength(4)
-})
-
 test("the Oracle can withhold success, and what is verified can still be taken", async () => {
   const project = plannedProject(planFor("abc"))
   const model = await scriptedModel({

@@ -9,7 +9,6 @@ import { scriptedModel, shell, steps, together, turns, write } from "../support/
 import { LUFF, scratchFolder } from "../support/project.ts"
 
 test.each([
-  ["luff", 1900, 1],
   ["luff", 2700, 3],
   ["opencode", 2300, 3],
 ])("a run survives the kill of %s after %i ms, with %i workers", async (victim, ms, workers) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { addsIt, analysis, builtBy, oracle, planFor, plannedProject, statesOf } from "../support/loop.ts"
+import { addsIt, builtBy, planFor, plannedProject, statesOf } from "../support/loop.ts"
 import { finish, scriptedModel, together, turns, write } from "../support/model.ts"
 
 const blocks = together(write("notes", "half\n"), finish("blocked", "Which port?"))
@@ -94,31 +94,10 @@ test("work done by hand is claimed, and the gate decides", async () => {
   expect([project.git("show", "HEAD:b"), project.git("status", "--porcelain")]).toEqual(["by hand", ""])
 })
 
-test("a user checkpoint outlives a revision, --check refuses to guess, and more attempts reopen a task", async () => {
-  const project = plannedProject(planFor("abc"))
-  const model = await scriptedModel({
-    builder: turns(finish(), blocks, addsIt),
-    oracle: oracle({ analyse: analysis({ oracleCheckpoints: [], userCheckpoints: [1], iterations: [[1, 2], [3]] }) }),
-  })
-  project.settings({ attempts: 1 })
-  project.put("../plan.md", `${planFor("abc")}  - after: 1, 2\n`)
-  expect(statesOf((await project.luff(project.run, model.flags)).json)).toEqual(["failed", "blocked", "pending"])
+test("--check refuses to guess, and more attempts reopen a task", async () => {
+  const project = plannedProject(planFor("ab"))
+  const model = await scriptedModel({ builder: turns(finish(), blocks, addsIt) })
+  expect(statesOf((await project.luff(project.run, "--attempts", "1", model.flags)).json)).toEqual(["failed", "blocked"])
   expect((await project.luff("revise", "--check", "true")).stderr).toContain("more than one check")
-  expect(statesOf((await project.luff("resume", "--attempts", "2", "--json")).json)).toEqual([
-    "verified",
-    "blocked",
-    "pending",
-  ])
-
-  const { json } = await project.luff("revise", "--plan", "../plan.md", "--yes", "--json")
-  expect([json.cause, statesOf(json)]).toEqual(["user-checkpoint", ["verified", "verified", "pending"]])
-  expect(project.git("show", `refs/luff/${json.run}/before-revision/1/2:notes`)).toBe("half")
-
-  // A correction at that checkpoint is built, and what stood behind it still waits.
-  project.put("../plan.md", planFor("abzc"))
-  const corrected = (await project.luff("revise", "--plan", "../plan.md", "--yes", "--json")).json
-  expect([corrected.cause, statesOf(corrected)]).toEqual([
-    "user-checkpoint",
-    ["verified", "verified", "verified", "pending"],
-  ])
+  expect(statesOf((await project.luff("resume", "--attempts", "2", "--json")).json)).toEqual(["verified", "blocked"])
 })

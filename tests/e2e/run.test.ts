@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { call, finish, scriptedModel, shell, steps, together, turns, verdict, write } from "../support/model.ts"
+import { call, finish, scriptedModel, shell, steps, together, turns, write } from "../support/model.ts"
 import { BLOG, FIXED_SLUG, fixSlug, makeProject, ONE_TASK } from "../support/project.ts"
 
 const TWO_TASKS = `# Add slugs to posts
@@ -148,32 +148,6 @@ test("saying done over a red check fails after three attempts, with the work kep
   expect(await project.luff("apply")).toMatchObject({ code: 1, stderr: expect.stringContaining("not verified") })
 })
 
-test("a request too long for a title is the builder's task, whole and once", async () => {
-  const request = `Make slugs lower case${", as links should be".repeat(5)}.`
-  const model = await scriptedModel({ builder: fixSlug })
-  await makeProject().luff(ONE_TASK.with(1, request), model.flags)
-  expect(model.requests.map(({ task, prompt }) => [task, prompt.split("Make slugs").length])).toEqual([
-    [request, 2],
-    [request, 2],
-  ])
-})
-
-test("an auditor's prose verifies nothing, and a resume asks again without building again", async () => {
-  const project = makeProject()
-  const prose = "Status: complete\nIntegrity: clean\nContract: aligned"
-  const model = await scriptedModel({
-    builder: fixSlug,
-    auditor: turns(prose, prose, steps(shell("echo junk > src/slug.js"), verdict())),
-  })
-  const paused = await project.luff(ONE_TASK, model.flags)
-  expect([paused.code, paused.json.state, paused.json.head]).toEqual([3, "paused", project.base])
-
-  const { json } = await project.luff("resume", "--json")
-  expect(json.state).toBe("verified")
-  expect(model.of("builder")).toHaveLength(1)
-  expect(project.git("show", `${json.branch}:src/slug.js`)).toBe(FIXED_SLUG.trimEnd())
-})
-
 test("work that the plan says no check can show ends unproved, and can be applied", async () => {
   const project = makeProject()
   project.put("../plan.md", "- [ ] Write a README\n  - check: none\n")
@@ -183,17 +157,6 @@ test("work that the plan says no check can show ends unproved, and can be applie
   expect([code, json.state, json.tasks[0].state]).toEqual([4, "unproved", "unproved"])
   expect((await project.luff("apply")).stdout).toContain("unproved")
   expect(project.read("README.md")).toBe("# Blog\n")
-})
-
-test("set-up and the dev shell serve the checks and the builder, and what set-up leaves is not committed", async () => {
-  const project = makeProject({ "dev-shell": '#!/bin/sh\nTOOLCHAIN=project exec "$@"\n' })
-  project.put(
-    "plan.md",
-    "Shell: `sh dev-shell`\nSetup: `mkdir deps && echo $TOOLCHAIN > deps/tool`\n- [ ] Copy it\n  - check: `grep project deps/tool && cmp deps/tool out`\n",
-  )
-  const model = await scriptedModel({ builder: steps(shell("test -f deps/tool && echo $TOOLCHAIN > out"), finish()) })
-  const { json } = await project.luff("run", "--plan", "plan.md", "--yes", "--json", model.flags)
-  expect(json).toMatchObject({ state: "verified", changes: [{ path: "out" }] })
 })
 
 test("a builder that repeats itself is warned once and cut short, as is one that never ends, and its work is still checked", async () => {

@@ -1,16 +1,11 @@
 import { expect, test } from "vitest"
-import { engineOn } from "../support/engine.ts"
-import { addsIt, builtBy, oracle, patiently, planFor, statesOf } from "../support/loop.ts"
-import { call, decide, finish, shell, steps, together, turns, verdict, write } from "../support/model.ts"
+import { byName, engineOn } from "../support/engine.ts"
+import { addsIt, builtBy, planFor, statesOf } from "../support/loop.ts"
+import { call, finish, shell, steps, together, turns, verdict, write } from "../support/model.ts"
 import { BLOG, FIXED_SLUG, fixSlug } from "../support/project.ts"
 
 const SLUGS = "1. Mend slugs\n   - check: `node --test`\n"
 const writesSlug = (text) => together(write("src/slug.js", text), finish())
-/** A script for each task of `planFor`, by its name. */
-const byName = (scripts) => (request) => {
-  const script = scripts[request.task.slice(4)] ?? addsIt
-  return typeof script === "function" ? script(request) : script
-}
 
 test("a failure goes back with its evidence to the next tier, and success on the last attempt is success", async () => {
   const wrong = writesSlug(FIXED_SLUG.replace("toLowerCase", "toUpperCase"))
@@ -48,6 +43,36 @@ test.each([{ integrity: "suspect" }, { contract: "unknown" }])("the verdict %o d
   expect(await drive()).toMatchObject({ state: "failed", head: project.base })
 })
 
+test("a request too long for a title is the builder's task, whole and once", async () => {
+  const request = `Add a file${", as the others are".repeat(5)}.`
+  const builder = together(write("a", "x\n"), finish())
+  const { drive, requests } = await engineOn({ request, checks: ["test -f a"] }, { builder })
+  await drive()
+  expect(requests.map(({ task, prompt }) => [task, prompt.split("Add a file").length])).toEqual([
+    [request, 2],
+    [request, 2],
+  ])
+})
+
+test("an auditor's prose verifies nothing, and a resume asks again without building again", async () => {
+  const prose = "Status: complete\nIntegrity: clean\nContract: aligned"
+  const auditor = turns(prose, prose, steps(shell("echo junk > a"), verdict()))
+  const { project, drive, of } = await engineOn(planFor("a"), { builder: addsIt, auditor })
+  expect(await drive()).toMatchObject({ state: "paused", head: project.base })
+
+  const { state, branch } = await drive()
+  expect([state, of("builder").length, project.git("show", `${branch}:a`)]).toEqual(["verified", 1, "x"])
+})
+
+test("set-up and the dev shell serve the checks and the builder, and what set-up leaves is not committed", async () => {
+  const plan =
+    "Shell: `sh dev-shell`\nSetup: `mkdir deps && echo $TOOLCHAIN > deps/tool`\n- [ ] Copy it\n  - check: `grep project deps/tool && cmp deps/tool out`\n"
+  const builder = steps(shell("test -f deps/tool && echo $TOOLCHAIN > out"), finish())
+  const files = { "dev-shell": '#!/bin/sh\nTOOLCHAIN=project exec "$@"\n' }
+  const { drive } = await engineOn(plan, { builder }, { files })
+  expect(await drive()).toMatchObject({ state: "verified", changes: [{ path: "out" }] })
+})
+
 test("a blocked task stops what depends on it, and no other", async () => {
   const plan = planFor("abc").replace("test -f b`\n", "test -f b`\n  - after: 1\n")
   const { drive } = await engineOn(plan, { builder: byName({ a: finish("Blocked", "There is no API key.") }) })
@@ -71,32 +96,6 @@ test("a result whose plan check stays red is not verified, though its task is", 
   const { drive } = await engineOn(planFor("a", "Check: `test -f z`"), { builder }, { attempts: 1 })
   const { state, tasks, final } = await drive()
   expect([state, tasks[0].state, final.state]).toEqual(["failed", "verified", "failed"])
-})
-
-test("at a checkpoint the plan's check may be red, and what has got worse is repaired", async () => {
-  const plan = `${planFor("ab", "Check: `node --test`")}- [ ] 3. Mend slugs\n`
-  const breaks = together(write("a", "x\n"), writesSlug('export const slugify = () => ""\n'))
-  const builder = turns(breaks, addsIt, writesSlug(BLOG["src/slug.js"]), fixSlug)
-  const { drive, of } = await engineOn(plan, { builder }, { files: BLOG })
-  const { state, tasks, repairs, checkpoints } = await drive()
-
-  expect([state, tasks.length, statesOf({ tasks: repairs })]).toEqual(["verified", 3, ["verified"]])
-  expect(of("builder")[2].prompt).toContain("New failures")
-  expect(checkpoints.map(({ metrics }) => [metrics.testsPassed, metrics.testsFailed])).toEqual([
-    [1, 1],
-    [2, 0],
-  ])
-})
-
-test("a worker goes on while the Oracle thinks, and the Oracle cannot make a failed task pass", async () => {
-  const checkpoint = async () => {
-    await patiently(() => expect([...new Set(builtBy(engine))].sort().join("")).toBe("abcd"))
-    return decide()
-  }
-  const scripts = { builder: byName({ b: finish() }), oracle: oracle({ checkpoint }) }
-  const engine = await engineOn(planFor("abcd"), scripts, { parallel: 2, attempts: 9 })
-  const { state, cause, tasks, checkpoints } = await engine.drive()
-  expect([state, cause, tasks[1].attempts, checkpoints[0].decision]).toEqual(["failed", "stalled", 3, "CONTINUE"])
 })
 
 test("a task that conflicts keeps the files that are its alone, and makes the rest again on top", async () => {

@@ -15,6 +15,18 @@ const scenario = fc.record({
   choices: fc.iterator(fc.nat(), { minLength: Number.POSITIVE_INFINITY }),
 })
 
+test("a repair never starts on an unjudged commit, since nothing else runs until it has landed", () => {
+  const run = initialState({ run: "1", request: "", base: "base", leftOut: [] }, 0)
+  for (const event of [
+    { type: "approved", plan: parsePlan("Check: x\n1. A\n2. B\n") },
+    { type: "task-started", task: "1", base: "base" },
+    { type: "built", task: "1", candidate: { commit: "new" } },
+    { type: "regressed", id: "repair-1", detail: "broken" },
+  ])
+    applyEntry(run, { ...event, at: 0 })
+  expect(["2", "repair-1"].map((id) => leaderOf(run, run.tasks.get(id))?.id)).toEqual(["1", undefined])
+})
+
 test("under any tree, refusals, kills and order, nothing is judged on stubs, and all work that can end does", async () => {
   const seen = new Set()
   const property = fc.property(scenario, ({ count, workers, overlaps, mayFail, choices }) => {

@@ -9,6 +9,7 @@ import { driveRun } from "../../src/run/engine.ts"
 import { reportOn } from "../../src/run/report.ts"
 import { startRun } from "../../src/run/start.ts"
 import { Run } from "../../src/run/store.ts"
+import { addsIt } from "./loop.ts"
 import { decide, describeRequest, verdict } from "./model.ts"
 import { makeProject } from "./project.ts"
 
@@ -17,6 +18,12 @@ import { makeProject } from "./project.ts"
  * OpenCode and a model, a host plays the scripts of model.ts, of which it knows `write`, `shell` and the closing tools.
  * The script `opening` can hold a role back before it asks for the model.
  */
+
+/** A builder with a script for some tasks of `planFor`, by their names. It does the others well. */
+export const byName = (scripts) => (request) => {
+  const script = scripts[request.task.slice(4)] ?? addsIt
+  return typeof script === "function" ? script(request) : script
+}
 
 function scriptedHost(project, scripts, requests, workers) {
   const turns = new Set()
@@ -61,7 +68,8 @@ export async function engineOn(plan, scripts, { files = { "README.md": "Hello\n"
   for (const [name, value] of Object.entries(project.env)) vi.stubEnv(name, value)
   onTestFinished(() => void vi.unstubAllEnvs())
   const repository = await openRepository(project.dir)
-  const first = await startRun(repository, settingsSchema.parse({}), { planFile: project.put("../plan.md", plan) })
+  const order = typeof plan === "string" ? { planFile: project.put("../plan.md", plan) } : plan
+  const first = await startRun(repository, settingsSchema.parse({}), order)
   first.close()
   const [requests, journal] = [[], []]
   const user = { approve: async () => "approved", canApprove: true, resumes: true, tell() {}, observe() {} }
@@ -70,7 +78,7 @@ export async function engineOn(plan, scripts, { files = { "README.md": "Hello\n"
    * One start of the engine. `before` may amend the run, or return more options. From the first event that `diesAt`
    * picks, nothing more is recorded, as if the process had been killed.
    */
-  const drive = async ({ before = () => {}, diesAt = () => false, ...more } = {}) => {
+  const drive = async ({ before = () => {}, diesAt = () => false, away = false, ...more } = {}) => {
     const settings = settingsSchema.parse({ memory: false, ...given, ...more })
     const [run, death] = [Run.open(repository, first.state.run), new AbortController()]
     const record = run.record.bind(run)
@@ -84,7 +92,7 @@ export async function engineOn(plan, scripts, { files = { "README.md": "Hello\n"
       const options = await before(run, settings)
       run.record({ type: "opened", flags: {} })
       const startHost = async () => scriptedHost(project, scripts, requests, settings.parallel ?? 1)
-      await driveRun(run, { settings, user, signal: death.signal, startHost, ...options })
+      await driveRun(run, { settings, user: { ...user, away }, signal: death.signal, startHost, ...options })
     } catch (error) {
       if (!death.signal.aborted) throw error
     } finally {
