@@ -97,7 +97,10 @@ test("work done by hand is claimed, and the gate decides", async () => {
 test("--check refuses to guess, and more attempts reopen a task", async () => {
   const project = plannedProject(planFor("ab"))
   const model = await scriptedModel({ builder: turns(finish(), blocks, addsIt) })
-  expect(statesOf((await project.luff(project.run, "--attempts", "1", model.flags)).json)).toEqual(["failed", "blocked"])
+  expect(statesOf((await project.luff(project.run, "--attempts", "1", model.flags)).json)).toEqual([
+    "failed",
+    "blocked",
+  ])
   expect((await project.luff("revise", "--check", "true")).stderr).toContain("more than one check")
   expect(statesOf((await project.luff("resume", "--attempts", "2", "--json")).json)).toEqual(["verified", "blocked"])
 })

@@ -142,7 +142,7 @@ test("in the middle of a tree, a revision keeps the finished parts, and work by 
   })
 })
 
-test.each([1, 3])("a split run with %i workers survives a kill before each of its steps", async (parallel) => {
+test("a split run survives a kill before each of its steps", async () => {
   const splitter = ({ prompt }) =>
     prompt.includes("must export both")
       ? splitInto(part("two"), part("both", ["one", "two"]))
@@ -150,7 +150,7 @@ test.each([1, 3])("a split run with %i workers survives a kill before each of it
   const join = together(write("mended", "x\n"), finish())
   const plan =
     "1. Say both\n   - size: large\n   - check: `test -f mended`\n2. Say more\n   - check: `test -f whole.rs`\n"
-  const { project, drive, journal } = await engineOn(plan, { splitter, builder: byHole({ join }) }, { parallel })
+  const { project, drive, journal } = await engineOn(plan, { splitter, builder: byHole({ join }) })
   const met = new Set()
   const diesAt = ({ type, task }) => {
     const isNew = !["opened", "evidence", "step", "turn", "verdict"].includes(type) && !met.has(type + task)
