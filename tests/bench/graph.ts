@@ -1,4 +1,5 @@
-// Compares the import graph of a folder with a peer's, given as JSON: { "file": ["imported file", ...] }.
+// Compares the import graph of a folder with dependency-cruiser's, which this makes in that folder:
+// depcruise . --no-config --ts-pre-compilation-deps --output-type json > PEER.json
 import { execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 
@@ -9,10 +10,10 @@ const { title, edges, unresolved } = JSON.parse(execFileSync(process.execPath, a
 console.log(`${title}, ${unresolved.length} unresolved, in ${((performance.now() - started) / 1000).toFixed(1)} s`)
 
 if (peerFile) {
-  const graph = JSON.parse(readFileSync(peerFile, "utf8"))
-  const pairs = Object.entries(graph).flatMap(([from, targets]) => targets.map((to) => ({ from, to })))
-  const among = (list) =>
-    new Set(list.filter(({ from, to }) => from in graph && from !== to).map(({ from, to }) => `${from} -> ${to}`))
+  const pairs = JSON.parse(readFileSync(peerFile, "utf8")).modules.flatMap(({ source, dependencies }) =>
+    dependencies.filter(({ module }) => module.startsWith(".")).map(({ resolved }) => ({ from: source, to: resolved })),
+  )
+  const among = (list) => new Set(list.filter(({ from, to }) => from !== to).map(({ from, to }) => `${from} -> ${to}`))
   const [ours, theirs] = [among(edges), among(pairs)]
   const only = (a, b) => [...a].filter((edge) => !b.has(edge))
   console.log(`Both: ${ours.size - only(ours, theirs).length}`)

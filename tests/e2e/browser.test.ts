@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { afterAll, beforeAll, expect, test, vi } from "vitest"
+import { reachApp } from "../../src/knowledge/ui/app.ts"
 import { findProgram } from "../../src/system/programs.ts"
 import { sharedCrew } from "../support/crew.ts"
 import { call, listen, steps } from "../support/model.ts"
@@ -27,7 +28,7 @@ const NIGHT = `<link rel=stylesheet href="../night.css"><link rel=stylesheet hre
   <script>const request = new XMLHttpRequest(); request.open("GET", "keys.json", false); request.send()
   if (request.status === 200) document.body.style.color = "red"</script>`
 const TODOS = `<h1>Todos</h1><form><label>New todo <input></label><button>Add</button></form><ul></ul>${UNSEEN}
-  <button onclick="missing()">Export</button>
+  <button onclick="fetch('http://${SITE}/drop').catch(() => {}); missing()">Export</button>
   <script>document.forms[0].onsubmit = (event) => {
     event.preventDefault()
     const item = document.querySelector("ul").appendChild(document.createElement("li"))
@@ -51,12 +52,11 @@ const crew = sharedCrew(FILES, (project) => {
 })
 const [reached, servers] = [[], []]
 beforeAll(async () => {
-  const site = ({ url }, response) =>
-    url === "/moved"
-      ? response.writeHead(302, { location: `http://${OTHER}/redirect` }).end()
-      : response
-          .writeHead(200, { "content-type": url === "/" ? "text/html" : "text/css" })
-          .end(url === "/" ? SHOP : STYLES)
+  const site = ({ url }, response) => {
+    if (url === "/drop") return response.destroy()
+    if (url === "/moved") return response.writeHead(302, { location: `http://${OTHER}/redirect` }).end()
+    response.writeHead(200, { "content-type": url === "/" ? "text/html" : "text/css" }).end(url === "/" ? SHOP : STYLES)
+  }
   const other = ({ url }, response) => reached.push(url) && response.end()
   servers.push(await listen(site, SITE.split(":")[1]), await listen(other, OTHER.split(":")[1]))
 })
@@ -65,7 +65,7 @@ afterAll(() => {
 })
 
 const leftOver = () =>
-  processesWith(crew.project.home).filter(({ command }) => /chrom|server\.cjs|ui-session/.test(command))
+  processesWith(crew.project.home).filter(({ command }) => /chrom|luff-browser|server\.cjs|ui-session/.test(command))
 const nothingIsLeft = () => vi.waitFor(() => expect(leftOver()).toEqual([]), { timeout: 10_000, interval: 300 })
 
 withBrowser("/design measures both schemes with no model, and a page reaches no private address", async () => {
@@ -169,7 +169,7 @@ withBrowser(
 )
 
 withBrowser("a test fails on its record, whatever the model says", async () => {
-  const { text, exit, results } = await crew.run("/test-ui site", {
+  const { text, exit, results } = await crew.run(`/test-ui site --allow ${SITE}`, {
     tester: steps(
       ui("expect", { text: "Saved" }),
       ui("click", { target: "Export" }),
@@ -181,15 +181,15 @@ withBrowser("a test fails on its record, whatever the model says", async () => {
   })
   expect([exit, reached]).toEqual([1, []])
   expect(text).toMatch(/^UI test failed.*FAILED {2}expect "Saved".*uncaught missing is not defined/s)
+  expect(text).toContain("/drop got no answer")
+  expect(crew.project.read(".git/luff/web/log.jsonl")).toContain(`"by":"test-ui","url":"http://${SITE}"`)
   expect(results.slice(2).map((each) => /own pages|answered 404/.exec(each)?.[0])).toEqual([
     "own pages",
     "own pages",
     "answered 404",
   ])
-  expect(await crew.run(`/test-ui ${APP}`)).toMatchObject({
-    exit: 1,
-    requests: [],
-    text: expect.stringContaining("--start"),
-  })
-  await nothingIsLeft()
+})
+
+test("an app that is not running is refused with the option that starts it", async () => {
+  await expect(reachApp({ source: `http://${APP}/` }, ".", AbortSignal.abort())).rejects.toThrow("--start")
 })
