@@ -48,6 +48,8 @@ const filler = (folder, count) =>
 async function measure(name, title, prepare, arms) {
   if (process.argv.length > 2 && !process.argv.includes(name)) return
   const project = makeProject(BLOG, { root: mkdtempSync(join(root, "case-")), luff })
+  // A large commit would start its own gc in the background.
+  project.git("config", "gc.auto", "0")
   prepare(project)
   project.commitAll()
   project.git("gc", "--quiet")
