@@ -25,8 +25,9 @@ test("a builder's opening has at most 1,000 tokens, and is the same in every wor
   const project = makeProject()
   await project.luff(ONE_TASK, model.flags)
   // OpenCode gives such a model `patch` in place of `edit` and `write`.
-  const patchText = "*** Begin Patch\n*** Add File: note.txt\n+hi\n*** End Patch"
-  const other = await scriptedModel({ builder: steps(call("patch", { patchText, then_run: "cat note.txt" }), "Done.") })
+  const patchText = "*** Begin Patch\n*** Add File: note.js\n+// const old = 1\n*** End Patch"
+  const other = await scriptedModel({ builder: steps(call("patch", { patchText, then_run: "cat note.js" }), "Done.") })
+  project.settings({ slopScan: false })
   await project.luff("ask", "go", "--agent", "builder", other.flags, "--model", "gpt-5.6")
 
   const [builder] = model.of("builder")
@@ -34,7 +35,8 @@ test("a builder's opening has at most 1,000 tokens, and is the same in every wor
   expect(openingTokens(builder)).toBeLessThanOrEqual(1000)
   expect(openingTokens(other.requests[0])).toBeLessThanOrEqual(1000)
   expect(other.requests[0].system).toBe(builder.system)
-  expect(other.requests[1].results[0]).toMatch(/then_run succeeded:\nhi/)
+  expect(other.requests[1].results[0]).toMatch(/then_run succeeded:\n\/\/ const old/)
+  expect(other.requests[1].results[0]).not.toContain("commented-out")
 })
 
 test("the project's instructions, its skills and the user's MCP tools still work, and the switch restores the rest", async () => {

@@ -26,10 +26,10 @@ test("luff ask gives a command, or a task to a specialist, with its exit status 
 
 test("a command that stands for a command line needs no model, and neither does an unknown one", async () => {
   const project = makeProject()
-  await project.luff("ask", "/memory add Slugs are -- lower case")
-  expect(JSON.stringify((await project.luff("ask", "/memory", "--json")).json)).toContain("Slugs are -- lower case")
-  const [asked, direct] = [await project.luff("ask", "/status 9"), await project.luff("status", "9")]
-  expect([asked, asked.code === 0]).toEqual([direct, false])
+  const added = await project.luff("ask", "/memory add Slugs are -- lower case", "--json")
+  expect(JSON.stringify(added.json)).toContain("Slugs are -- lower case")
+  const [asked, direct] = [await project.luff("ask", "/status 9 --json"), await project.luff("status", "9", "--json")]
+  expect([{ ...asked, json: JSON.parse(asked.stdout) }, asked.code === 0]).toEqual([direct, false])
   const unknown = await project.luff("ask", "/critic this")
   expect([unknown.code, unknown.stderr]).toEqual([
     2,
@@ -43,8 +43,8 @@ test("a command that stands for a command line needs no model, and neither does 
 const COMMANDS = [
   ['/develop "Add a" --check="test -f a"', 3, /1\. Add a.*test -f a/s],
   ['/plan "Add b" --check "test -f b"', 3, /test -f b/],
-  ["/go", 3, /Add b/],
   ['/orchestrate "Add c" --check "test -f c"', 3, /Add c/],
+  ["/go", 3, /Add c/],
   ["/away --plan nosuch.md", 2, /no plan at/],
   ["/verify", 2, /no change to verify/],
   ["/overhaul --plan ../plan.md", 2, /at least three tasks/],

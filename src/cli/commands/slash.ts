@@ -1,16 +1,14 @@
-import { spawn } from "node:child_process"
-import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { loadSettings } from "../../config/load.ts"
 import { COMMAND_LINES } from "../../crew/command-lines.ts"
-import { COMMAND_NAMES, CREW_RPC, INTERRUPTED, type Order, type Outcome } from "../../crew/protocol.ts"
+import { COMMAND_NAMES, CREW_RPC, type Order, type Outcome } from "../../crew/protocol.ts"
 import { findRepository } from "../../git/repository.ts"
 import type { Workplace } from "../../hosts/host.ts"
 import { runCommand } from "../../hosts/opencode/command.ts"
 import type { OpenCodeServer } from "../../hosts/opencode/server.ts"
 import { UsageError } from "../../system/errors.ts"
-import { distPath } from "../../system/paths.ts"
 import type { Flags, Status } from "../flags.ts"
+import { createProgram } from "../program.ts"
 import { asFlags, settingFlags } from "../settings.ts"
 
 export type Slash = Omit<Order, "sessionID">
@@ -39,11 +37,10 @@ export async function runLine(flags: Flags, { name, text }: Slash): Status {
   const line = COMMAND_LINES[name.toLowerCase()]?.(text) ?? []
   const switches = (["json", "yes", "away"] as const).filter((flag) => flags[flag])
   const given = [...switches.map((flag) => `--${flag}`), ...asFlags(settingFlags(flags))]
-  const child = spawn(process.execPath, [distPath("cli/main.js"), ...given, ...line], { stdio: "inherit" })
-  // This process waits while that one cleans up.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal))
-  const [code] = await once(child, "exit")
-  return code ?? INTERRUPTED
+  // As if it had been typed, so that an error is printed as that line's `--json` asks.
+  process.argv = [...process.argv.slice(0, 2), ...given, ...line]
+  await createProgram().parseAsync()
+  return Number(process.exitCode ?? 0)
 }
 
 export async function runSlash(

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import type { Context } from "@opencode/plugin/promise/plugin"
 import * as z from "zod"
+import { INTERRUPTED } from "../../crew/protocol.ts"
 import type { Git } from "../../git/git.ts"
 import { anyCase } from "../../hosts/any-case.ts"
 import { PLAN_FILE } from "../../plan/plan.ts"
@@ -17,7 +18,6 @@ import type { Jobs } from "./jobs.ts"
 const NAME = "luffy_loop"
 const MAX_RESULT_CHARS = 3000
 const PAUSED = 3
-const INTERRUPTED = 130
 
 const input = z.object({
   command: anyCase([
