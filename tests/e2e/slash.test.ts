@@ -39,16 +39,19 @@ test("a command that stands for a command line needs no model, and neither does 
   expect([fromModel.code, fromModel.stderr]).toEqual([2, expect.stringContaining("Only the user")])
 })
 
-/** Each of the manual's commands, with its exit status and what it says, the same in the TUI and without it. */
+/**
+ * Each of the manual's commands, with its exit status and what it says, the same in the TUI and without it.
+ * With `--detach` a run starts no OpenCode before it is approved. Other tests take each command to its end.
+ */
 const COMMANDS = [
-  ['/develop "Add a" --check="test -f a"', 3, /1\. Add a.*test -f a/s],
+  ['/develop "Add a" --check="test -f a" --detach', 3, /1\. Add a.*test -f a/s],
   ['/plan "Add b" --check "test -f b"', 3, /test -f b/],
   ['/orchestrate "Add c" --check "test -f c"', 3, /Add c/],
-  ["/go", 3, /Add c/],
+  ["/go --detach", 3, /Add c/],
   ["/away --plan nosuch.md", 2, /no plan at/],
   ["/verify", 2, /no change to verify/],
   ["/overhaul --plan ../plan.md", 2, /at least three tasks/],
-  ["/simplify src/slug.js", 3, /Simplify src\/slug.js/],
+  ["/simplify src/slug.js --detach", 3, /Simplify src\/slug.js/],
   ["/publish --dry-run", 1, /only verified work/],
   ["/ci", 0, /`npm test` was not found/],
   ["/critique this", 0, /Verdict: No/],

@@ -41,7 +41,7 @@ export function sharedCrew(files = BLOG, prepare = (_project) => {}) {
       const requests = model.requests.slice(from)
       return { exit: 0, ...outcome, asked, said, requests, results: requests.at(-1)?.results ?? [] }
     },
-    /** Gives a command as the TUI does, until the conversation shows the words. It says no to a question. */
+    /** Gives a command as the TUI does, and expects the conversation to show the words. It says no to a question. */
     async inTui(line, words) {
       const { client, attach } = crew.server
       const location = { directory: crew.project.dir }
@@ -55,9 +55,13 @@ export function sharedCrew(files = BLOG, prepare = (_project) => {}) {
         return [...read, ...unread.map(({ payload }) => payload)].map(({ description = "" }) => description).join("\n")
       }
       await client.session.command({ sessionID, ...slashIn(line) })
-      await patiently(async () => expect(await shown()).toMatch(words))
-      if ((await shown()).includes("Type yes")) await client.session.prompt({ sessionID, text: "no" })
-      await client.session.wait({ sessionID })
+      const turn = {}
+      void client.session.wait({ sessionID }).then(() => Object.assign(turn, { isOver: true }))
+      await patiently(async () => {
+        if ((await shown()).includes("Type yes")) turn.answer ??= client.session.prompt({ sessionID, text: "no" })
+        expect(turn.isOver).toBe(true)
+      })
+      expect(await shown()).toMatch(words)
     },
     script(replies) {
       for (const role of Object.keys(scripts)) delete scripts[role]
