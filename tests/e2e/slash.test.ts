@@ -107,6 +107,12 @@ describe("beside the user's own agents and commands", () => {
     await crew.inTui(line, words)
   })
 
+  test("a command waits for the work that holds the conversation", async () => {
+    crew.script({ critic: verdict("Later.") })
+    const lines = ['/develop "Add d" --check "test -f d" --detach', "/critique this"]
+    await crew.inTui(lines, /starts when this has ended.*waits for your approval.*Verdict: Later/s)
+  })
+
   test("a command without its text says what it needs", async () => {
     for (const bare of ["/critique", "/consult", "/consult nobody x", "/research"])
       expect(await crew.run(bare)).toMatchObject({ exit: 2, requests: [] })

@@ -41,8 +41,8 @@ export function sharedCrew(files = BLOG, prepare = (_project) => {}) {
       const requests = model.requests.slice(from)
       return { exit: 0, ...outcome, asked, said, requests, results: requests.at(-1)?.results ?? [] }
     },
-    /** Gives a command as the TUI does, and expects the conversation to show the words. It says no to a question. */
-    async inTui(line, words) {
+    /** Gives one command or several as the TUI does, and expects the conversation to show the words. It says no to a question. */
+    async inTui(lines, words) {
       const { client, attach } = crew.server
       const location = { directory: crew.project.dir }
       await attach({ ...location, attended: true })
@@ -54,9 +54,13 @@ export function sharedCrew(files = BLOG, prepare = (_project) => {}) {
         ])
         return [...read, ...unread.map(({ payload }) => payload)].map(({ description = "" }) => description).join("\n")
       }
-      await client.session.command({ sessionID, ...slashIn(line) })
+      const give = (line) => client.session.command({ sessionID, ...slashIn(line) })
+      const [first, ...later] = [lines].flat()
+      await give(first)
       const turn = {}
-      void client.session.wait({ sessionID }).then(() => Object.assign(turn, { isOver: true }))
+      void Promise.all(later.map(give))
+        .then(() => client.session.wait({ sessionID }))
+        .then(() => Object.assign(turn, { isOver: true }))
       await patiently(async () => {
         if ((await shown()).includes("Type yes")) turn.answer ??= client.session.prompt({ sessionID, text: "no" })
         expect(turn.isOver).toBe(true)
