@@ -58,7 +58,14 @@ export function createProgram(): Command {
     subcommand(program, "ask", "one turn with an agent, in this folder", '"where are posts saved?"')
       .argument("<prompt...>", "what to ask")
       .option("--agent <name>", "who answers", "luff"),
-    async (flags, prompt) => (await import("./commands/chat.ts")).ask(flags, prompt),
+    async (flags, prompt) => {
+      const line = await (await import("./commands/line.ts")).lineFor(flags, prompt)
+      if (!line) return (await import("./commands/chat.ts")).ask(flags, prompt)
+      // As if it had been typed, so that an error is printed as that line's `--json` asks.
+      process.argv = [...process.argv.slice(0, 2), ...line]
+      await createProgram().parseAsync()
+      return Number(process.exitCode ?? 0)
+    },
   )
   action(
     subcommand(program, "settings", "check the settings and print those in effect here", "", "--json"),

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { isLine } from "../../src/cli/commands/slash.ts"
+import { isLine } from "../../src/cli/commands/line.ts"
 import { loadSettings } from "../../src/config/load.ts"
 import { COMMAND_NAMES } from "../../src/crew/protocol.ts"
 import { slashIn } from "../../src/crew/words.ts"

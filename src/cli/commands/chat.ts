@@ -18,7 +18,7 @@ import { print } from "../output.ts"
 import { showActivity } from "../progress.ts"
 import { asFlags, settingFlags, settingsFor } from "../settings.ts"
 import { Terminal } from "../terminal.ts"
-import { isFolder, isLine, needsModel, runLine, runSlash, type Slash } from "./slash.ts"
+import { isFolder, needsModel, runSlash, type Slash } from "./slash.ts"
 
 const NO_MODELS: Models = { roles: {}, stop: async () => {} }
 
@@ -64,7 +64,6 @@ function follow(terminal: Terminal, settings: Settings): { options: TurnOptions 
 }
 
 async function command(flags: Flags, slash: Slash): Status {
-  if (isLine(slash)) return runLine(flags, slash)
   const terminal = new Terminal(flags)
   const give = async (host: OpenCodeHost, settings: Settings): Status => {
     const { options, usage } = follow(terminal, settings)

@@ -1,46 +1,20 @@
 import { existsSync } from "node:fs"
-import { loadSettings } from "../../config/load.ts"
-import { COMMAND_LINES } from "../../crew/command-lines.ts"
 import { COMMAND_NAMES, CREW_RPC, type Order, type Outcome } from "../../crew/protocol.ts"
-import { findRepository } from "../../git/repository.ts"
 import type { Workplace } from "../../hosts/host.ts"
 import { runCommand } from "../../hosts/opencode/command.ts"
 import type { OpenCodeServer } from "../../hosts/opencode/server.ts"
 import { UsageError } from "../../system/errors.ts"
-import type { Flags, Status } from "../flags.ts"
-import { createProgram } from "../program.ts"
-import { asFlags, settingFlags } from "../settings.ts"
+import { switchedOff } from "./line.ts"
 
 export type Slash = Omit<Order, "sessionID">
 
-/** `/tmp is full` is about a folder. `/go` is a command also where that is a folder, as in Go's container images. */
+/** `/tmp is full` is about a folder. `/docs` is a command also where that is a folder. */
 export function isFolder(slash: Slash): boolean {
   return !isLuffs(slash) && existsSync(`/${slash.name}`)
 }
 
-function isLuffs(slash: Slash): boolean {
-  return isLine(slash) || COMMAND_NAMES.includes(slash.name.toLowerCase())
-}
-
-export function isLine({ name }: Slash): boolean {
-  return Object.hasOwn(COMMAND_LINES, name.toLowerCase())
-}
-
-function switchedOff(name: string): UsageError {
-  return new UsageError(`The setting "commands" is false, so there is no /${name}. See luff --help.`)
-}
-
-/** Runs the `luff` command line that a slash command stands for. */
-export async function runLine(flags: Flags, { name, text }: Slash): Status {
-  const { commands } = await loadSettings({ repository: await findRepository(process.cwd()), warn: () => {} })
-  if (!commands) throw switchedOff(name)
-  const line = COMMAND_LINES[name.toLowerCase()]?.(text) ?? []
-  const switches = (["json", "yes", "away"] as const).filter((flag) => flags[flag])
-  const given = [...switches.map((flag) => `--${flag}`), ...asFlags(settingFlags(flags))]
-  // As if it had been typed, so that an error is printed as that line's `--json` asks.
-  process.argv = [...process.argv.slice(0, 2), ...given, ...line]
-  await createProgram().parseAsync()
-  return Number(process.exitCode ?? 0)
+function isLuffs({ name }: Slash): boolean {
+  return COMMAND_NAMES.includes(name.toLowerCase())
 }
 
 export async function runSlash(
