@@ -58,6 +58,10 @@ async function loop(context: BuildContext, halt: AbortController, lastIteration:
   const keyOf = (work: Work): string => ("task" in work ? `task ${work.task.id}` : "checkpoint")
   const due = (): Work[] => dueWork(run.state, workers, lastIteration)
   const active = new Map<string, Work>()
+  const setAside: unknown[] = []
+  // A task that began early must not cost the one before it its judging, so its error waits for that one's end.
+  const fail = (work: Work, error: unknown): unknown =>
+    "task" in work && work.task.ahead && !work.task.part ? setAside.push(error) : halt.abort(error)
   let wake = (): void => {}
   const unwatch = run.watch(({ type }) => IDLE.includes(type) || wake())
   for (;;) {
@@ -66,15 +70,16 @@ async function loop(context: BuildContext, halt: AbortController, lastIteration:
     })
     // After PAUSE, tasks that are under way come to their end. After TERMINATE, they do not.
     if (run.state.hold?.decision === "TERMINATE") halt.abort()
-    const waiting = signal.aborted ? [] : due().filter((work) => !active.has(keyOf(work)))
+    const waiting = signal.aborted || setAside.length > 0 ? [] : due().filter((work) => !active.has(keyOf(work)))
     for (const work of admitted(run.state, waiting, [...active.values()], { workers, overlaps })) {
       active.set(keyOf(work), work)
       const started = "task" in work ? runTask(context, work.task) : reachCheckpoint(context, work.checkpoint)
-      started.catch((error: unknown) => halt.abort(error)).finally(() => active.delete(keyOf(work)) && wake())
+      started.catch((error: unknown) => fail(work, error)).finally(() => active.delete(keyOf(work)) && wake())
     }
     if (active.size === 0) break
     await woken
   }
   unwatch()
+  if (setAside.length > 0) halt.abort(setAside[0])
   if (!run.state.hold && (due().length > 0 || halt.signal.aborted)) signal.throwIfAborted()
 }

@@ -163,6 +163,11 @@ test.each([
   expect(engine.project.git("show", `${tasks[1].work ?? head}:notes`)).toBe("x")
 })
 
+test("an error in a task that began early ends the run only once the task before it has landed", async () => {
+  const report = await (await overlapping({ b: () => Promise.reject(new Error("No model.")) })).drive()
+  expect([report.reason, statesOf(report)]).toEqual(["No model.", ["verified", "stopped"]])
+})
+
 test("the last attempt of the budget goes to the task that is under way", async () => {
   const builder = byName({ a: turns(together(write("notes", ""), finish()), addsIt) })
   const report = await (await engineOn(planFor("ab"), { builder }, { maxAttempts: 2 })).drive()
