@@ -6,16 +6,21 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { serveModel } from "../tests/support/model.ts"
-import { fixSlug, makeProject, ONE_TASK, ROOT } from "../tests/support/project.ts"
+import { makeProject, ROOT } from "../tests/support/project.ts"
+import { semverIn } from "../tests/support/semver.ts"
 
-const [installed, scratch] = process.argv.slice(2)
+const [installed, scratch, language] = process.argv.slice(2)
 const run = (program, args, cwd) =>
   execFileSync(program, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] })
 
 if (installed) {
-  const project = makeProject(undefined, { root: scratch, luff: [installed] })
-  const model = await serveModel({ builder: fixSlug })
-  const { json, stderr } = await project.luff(ONE_TASK, model.flags)
+  // A split needs the files that are shipped beside the bundle: the WIT parser and a type checker for each language.
+  const semver = semverIn(language)
+  const project = makeProject(semver.files, { root: scratch, luff: [installed] })
+  const builder = (request) => (semver.holeOf(request) === "join" ? semver.repair : semver.fill(semver.holeOf(request)))
+  const model = await serveModel({ builder, splitter: semver.splitter })
+  const plan = project.put("../plan.md", semver.plan)
+  const { json, stderr } = await project.luff("run", "--plan", plan, "--yes", "--json", model.flags)
   model.close()
   assert.equal(json?.state, "verified", stderr)
   assert.match((await project.luff("doctor")).stdout, /Model: .*(CPU|GPU)/, "the embedded runtime did not load")
@@ -29,7 +34,13 @@ if (installed) {
     run("npm", ["install", "--loglevel=error", "--prefix", prefix, source], prefix)
     run(
       "scripts/offline.sh",
-      [process.execPath, import.meta.filename, join(prefix, "node_modules/.bin/luff"), prefix],
+      [
+        process.execPath,
+        import.meta.filename,
+        join(prefix, "node_modules/.bin/luff"),
+        prefix,
+        name === "git" ? "Python" : "TypeScript",
+      ],
       ROOT,
     )
     rmSync(prefix, { recursive: true })
