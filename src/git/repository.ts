@@ -9,6 +9,9 @@ export interface Repository {
   git: Git
 }
 
+/** Where a branch of work usually starts. */
+export const TRUNKS = ["origin/HEAD", "main", "master"]
+
 export async function findRepository(cwd: string): Promise<Repository | undefined> {
   const query = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]
   const { exit, stdout, stderr } = await new Git(cwd).attempt(query, { env: { LC_ALL: "C" } })

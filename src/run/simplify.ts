@@ -1,7 +1,7 @@
 import { posix, relative, resolve } from "node:path"
 import type { Settings } from "../config/schema.ts"
 import { changedFiles } from "../git/history.ts"
-import { currentBranch, headCommit, type Repository } from "../git/repository.ts"
+import { currentBranch, headCommit, type Repository, TRUNKS } from "../git/repository.ts"
 import { readSecrets } from "../guard/secrets.ts"
 import { renderPlan } from "../plan/render.ts"
 import { LuffError, UsageError } from "../system/errors.ts"
@@ -9,7 +9,7 @@ import { simplifyPlan } from "../workflows/simplify/plan.ts"
 import { changedCode, namedCode, refuseSecrets, type Scope } from "../workflows/simplify/scope.ts"
 import { commandsFor, type Order, refuseBadWords, startRun } from "./start.ts"
 import { listRuns, type Run, readRun } from "./store.ts"
-import { commitNamed, TRUNKS, workingTree } from "./verify.ts"
+import { commitNamed, workingTree } from "./verify.ts"
 
 export interface SimplifyOrder extends Pick<Order, "checks" | "setup"> {
   /** Where the user stands, from the repository's root. */

@@ -1,7 +1,7 @@
 import type { Settings } from "../config/schema.ts"
 import { snapshotCheckout } from "../git/checkout.ts"
 import { filesAt } from "../git/history.ts"
-import { currentBranch, headCommit, type Repository } from "../git/repository.ts"
+import { currentBranch, headCommit, type Repository, TRUNKS } from "../git/repository.ts"
 import { readSecrets } from "../guard/secrets.ts"
 import { PLAN_FILE } from "../plan/plan.ts"
 import { UsageError } from "../system/errors.ts"
@@ -14,8 +14,6 @@ export interface Verification extends Omit<Order, "planFile" | "range"> {
   revision?: string
   base?: string
 }
-
-export const TRUNKS = ["origin/HEAD", "main", "master"]
 
 /** Records a run that puts work which exists already through the gate. */
 export async function startVerification(repository: Repository, settings: Settings, given: Verification): Promise<Run> {

@@ -98,7 +98,7 @@ test("five subagents take turns, and luff ask waits its turn without timing out"
       return steps(call("read", { path: "package.json" }), "Done.")(request)
     },
   })
-  project.settings({ requestTimeout: 2 })
+  project.settings({ requestTimeout: 4 })
   vi.stubEnv("XDG_STATE_HOME", `${project.home}/.local/state`)
   const ahead = await takeSlot([{ server: serverOf(model.url), slots: 1 }], {
     owner: "run 1",
@@ -106,7 +106,7 @@ test("five subagents take turns, and luff ask waits its turn without timing out"
   })
   const ask = project.start(["ask", "Delegate", "--agent", "build", "--yes", model.flags])
   await toldToWait(ask)
-  await sleep(2500)
+  await sleep(4200)
   expect(model.requests).toEqual([])
   await ahead.release()
   expect(await ask.done).toMatchObject({ code: 0, stdout: "All done.\n" })

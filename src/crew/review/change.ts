@@ -1,11 +1,10 @@
 import { join } from "node:path"
 import { snapshotCheckout } from "../../git/checkout.ts"
 import { Git } from "../../git/git.ts"
-import { currentBranch, type Repository } from "../../git/repository.ts"
+import { currentBranch, type Repository, TRUNKS } from "../../git/repository.ts"
 import { UsageError } from "../../system/errors.ts"
 import { inTemporaryFolder } from "../../system/temporary.ts"
 
-const TRUNKS = ["origin/HEAD", "main", "master"]
 const MAX_LINE_CHARS = 500
 
 /** The checkout, untracked files included, against where it left `revision`. Without one: the trunk, or else HEAD. */
