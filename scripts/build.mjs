@@ -20,8 +20,8 @@ const banner = {
 rmSync("dist", { recursive: true, force: true })
 await Promise.all(
   [
-    // Split, so that a quick command such as `status` loads only what it uses.
-    { entryPoints: ["src/cli/main.ts"], outdir: "dist/cli", splitting: true, banner },
+    // Split, so that a quick command such as `status` loads only what it uses. `debug` does without its colours.
+    { entryPoints: ["src/cli/main.ts"], outdir: "dist/cli", splitting: true, banner, external: ["supports-color"] },
     { entryPoints: ["src/models/embedded/main.ts"], outdir: "dist/embedded", external: ["node-llama-cpp"], banner },
     { entryPoints: ["src/plugin/index.ts"], outdir: "dist/plugin" },
     { entryPoints: { tui: "src/plugin/tui/main.ts" }, outdir: "dist/plugin", external: ["solid-js", "@opentui/*"] },

@@ -1,17 +1,17 @@
 // Installs luff elsewhere, as a user would, and runs the main job with that copy. Installing needs the network.
 import assert from "node:assert/strict"
-import { execFileSync } from "node:child_process"
+import { execFile } from "node:child_process"
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
+import { promisify } from "node:util"
 import { serveModel } from "../tests/support/model.ts"
 import { makeProject, ROOT } from "../tests/support/project.ts"
 import { semverIn } from "../tests/support/semver.ts"
 
 const [installed, scratch, language] = process.argv.slice(2)
-const run = (program, args, cwd) =>
-  execFileSync(program, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] })
+const run = async (program, args, cwd) => (await promisify(execFile)(program, args, { cwd })).stdout
 
 if (installed) {
   // A split needs the files that are shipped beside the bundle: the WIT parser and a type checker for each language.
@@ -26,13 +26,13 @@ if (installed) {
   assert.match((await project.luff("doctor")).stdout, /Model: .*(CPU|GPU)/, "the embedded runtime did not load")
 } else {
   const folder = mkdtempSync(join(tmpdir(), "luff-install-"))
-  const tarball = run("npm", ["pack", "--silent", "--pack-destination", folder], ROOT).trim()
+  const tarball = (await run("npm", ["pack", "--silent", "--pack-destination", folder], ROOT)).trim()
   const sources = { tarball: join(folder, tarball), git: `git+${pathToFileURL(ROOT)}` }
-  for (const [name, source] of Object.entries(sources)) {
+  const tryOut = async ([name, source]) => {
     const prefix = join(folder, name)
     mkdirSync(prefix)
-    run("npm", ["install", "--loglevel=error", "--prefix", prefix, source], prefix)
-    run(
+    await run("npm", ["install", "--loglevel=error", "--prefix", prefix, source], prefix)
+    await run(
       "scripts/offline.sh",
       [
         process.execPath,
@@ -46,5 +46,6 @@ if (installed) {
     rmSync(prefix, { recursive: true })
     console.log(`Installed from the ${name}, luff ran the main job.`)
   }
+  await Promise.all(Object.entries(sources).map(tryOut))
   rmSync(folder, { recursive: true })
 }

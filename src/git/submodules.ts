@@ -33,3 +33,10 @@ export async function fillSubmodules(source: Git, commit: string, target: string
     await fillSubmodules(clone, submodule.commit, folder)
   }
 }
+
+/** The submodules that no worktree will have the files of. */
+export async function uninitialisedSubmodules(source: Git, commit: string): Promise<string[]> {
+  if (!existsSync(join(source.cwd, ".gitmodules"))) return []
+  const paths = (await submodulesAt(source, commit)).map(({ path }) => path)
+  return paths.filter((path) => !existsSync(join(source.cwd, path, ".git")))
+}

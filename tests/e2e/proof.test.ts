@@ -63,14 +63,17 @@ test("tests that live in a submodule are run", async () => {
   const { [TEST]: _, ...code } = BLOG
   const project = makeProject(code)
   project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", suite.dir, "test")
+  project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", suite.dir, "vendor")
   project.commitAll()
-  const { json } = await project.luff(ONE_TASK, (await scriptedModel({ builder: fixSlug })).flags)
+  project.git("submodule", "deinit", "-q", "vendor")
+  const { json, stderr } = await project.luff(ONE_TASK, (await scriptedModel({ builder: fixSlug })).flags)
 
   expect(json).toMatchObject({
     state: "verified",
     changes: [{ path: "src/slug.js" }],
     tasks: [{ checks: [{ red: "tests" }] }],
   })
+  expect(stderr).toContain("no check runs what is in them: vendor.")
   expect((await project.luff("apply")).code).toBe(0)
   expect(project.git("status", "--porcelain")).toBe("")
 })

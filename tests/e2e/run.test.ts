@@ -94,6 +94,9 @@ test("a request becomes a plan, a proved branch and, on apply, the user's own co
 
 test("one task costs the builder's and the auditor's own steps, and leaves the checkout alone", async () => {
   const project = makeProject()
+  project.git("switch", "-qc", "feature")
+  project.put("feature.txt", "only on this branch\n")
+  const base = project.commitAll()
   project.put("src/post.js", "// stashed\n")
   project.git("stash", "-q")
   project.put("src/post.js", "// staged\n")
@@ -105,7 +108,7 @@ test("one task costs the builder's and the auditor's own steps, and leaves the c
   const model = await scriptedModel({ builder: steps(edit, shell("pwd; cat src/post.js"), finish()) })
   const { json, stderr } = await project.luff(ONE_TASK, model.flags)
 
-  expect(json.state).toBe("verified")
+  expect(json).toMatchObject({ state: "verified", base })
   expect(model.requests.map(({ role, tools }) => `${role}: ${tools}`)).toEqual([
     ...Array(3).fill("builder: edit,finish,obs_recall,read,shell,write"),
     "auditor: obs_recall,read,shell,verdict",

@@ -50,7 +50,7 @@ describe.runIf(has("nix"))("with Nix", () => {
       },
       ...{
         loader: { ".md": "empty" },
-        external: ["node-llama-cpp", "typescript-api", "effect", "solid-js", "@opentui/*"],
+        external: ["node-llama-cpp", "typescript-api", "effect", "supports-color", "solid-js", "@opentui/*"],
         logLevel: "error",
       },
     })

@@ -1,7 +1,12 @@
 import { expect, test } from "vitest"
+import { settingsSchema } from "../../src/config/schema.ts"
+import { openRepository } from "../../src/git/repository.ts"
+import { abandonRun } from "../../src/run/abandon.ts"
+import { applyRun } from "../../src/run/apply.ts"
 import { takeHandWork } from "../../src/run/claim.ts"
 import { reopenFailed } from "../../src/run/reopen.ts"
 import { beginRevision } from "../../src/run/revise.ts"
+import { Run } from "../../src/run/store.ts"
 import { engineOn } from "../support/engine.ts"
 import { statesOf } from "../support/loop.ts"
 import { call, finish, together, turns, write } from "../support/model.ts"
@@ -166,3 +171,33 @@ test("a split run survives a kill before each of its steps", async () => {
   expect(journal.filter(({ type }) => type === "delivered")).toHaveLength(5)
   expect(project.worktrees()).toBe(0)
 })
+
+test.each([
+  [
+    "apply --partial",
+    (run) => applyRun(run, { settings: settingsSchema.parse({}), partial: true, signal: new AbortController().signal }),
+    true,
+  ],
+  ["abandon", abandonRun, false],
+])(
+  "a budget ends a run inside a tree, and after %s its finished part is on a ref, not in the checkout",
+  async (_, end, isTaken) => {
+    const plan = `1. Say first\n   - check: \`test -f whole.rs\`\n${LARGE.replace("1.", "2.")}`
+    const engine = await engineOn(plan, { splitter: splitInto(...THREE), builder: fills }, { maxAttempts: 2 })
+    const { project } = engine
+    const report = await engine.drive()
+    expect([report.cause, ...statesOf(report)]).toEqual([
+      "attempt-budget",
+      "verified",
+      "split",
+      "verified",
+      "stopped",
+      "pending",
+    ])
+
+    const run = Run.open(await openRepository(project.dir), report.run)
+    await end(run).finally(() => run.close())
+    expect([project.has("whole.rs"), project.has("one.rs"), project.worktrees()]).toEqual([isTaken, false, 0])
+    expect(project.git("show", `${run.ref("tasks/2.a")}:one.rs`)).toBe("pub fn one() {}")
+  },
+)

@@ -1,6 +1,7 @@
 import { relative } from "node:path"
 import type { Settings } from "../../config/schema.ts"
 import { openRepository, type Repository, withIdentity } from "../../git/repository.ts"
+import { uninitialisedSubmodules } from "../../git/submodules.ts"
 import type { User } from "../../run/context.ts"
 import { type Order, startRun } from "../../run/start.ts"
 import type { Run } from "../../run/store.ts"
@@ -30,12 +31,17 @@ function onlyReading(terminal: Terminal): User {
   return { ...terminalUser(terminal), canApprove: false, approve }
 }
 
-export function driveNew(started: Run, settings: Settings, terminal: Terminal, user?: User): Status {
-  const { run: id, leftOut } = started.state
+export async function driveNew(started: Run, settings: Settings, terminal: Terminal, user?: User): Status {
+  const { run: id, base, leftOut } = started.state
   terminal.say(`Run ${id}`)
   if (leftOut.length > 0)
     terminal.say(
       `The run starts from your last commit, and does not see these uncommitted edits: ${listSome(leftOut, 20)}`,
+    )
+  const empty = await uninitialisedSubmodules(started.repository.git, base)
+  if (empty.length > 0)
+    terminal.say(
+      `These submodules are not initialised, so no check runs what is in them: ${listSome(empty, 20)}. To get them: git submodule update --init --recursive`,
     )
   return drive(started, { flags: settingFlags(terminal.flags), settings }, terminal, { user })
 }

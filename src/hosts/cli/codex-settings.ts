@@ -29,6 +29,8 @@ const PROCESS_SETTINGS = {
   // No folder above the empty one counts as a project, with settings of its own.
   project_root_markers: [],
   "analytics.enabled": false,
+  // It asks an experiments service at each start. Unlike --disable, a setting may be unknown to an older Codex.
+  "features.statsig_gates": false,
   "feedback.enabled": false,
   "otel.exporter": "none",
   "otel.trace_exporter": "none",

@@ -1,6 +1,6 @@
-import type { BlockContent, Image, Link, ListItem, Parents, Text } from "mdast"
+import type { BlockContent, Image, Link, Text } from "mdast"
 import { gfmTableToMarkdown } from "mdast-util-gfm-table"
-import { defaultHandlers, type Handle, type Info, type Options, type State, toMarkdown } from "mdast-util-to-markdown"
+import { type Handle, type Info, type Options, type State, toMarkdown } from "mdast-util-to-markdown"
 
 /** Text with none of this needs no escape, and most text has none. */
 const MARKUP = /[\n\\`*_[\]<&|#~]|!$/
@@ -49,13 +49,6 @@ function marked(mark: string): Handle {
   })
 }
 
-/** The library searches the list for each item's number, which is slow on a long list. */
-const listItem: Handle = (item: ListItem, parent: Parents | undefined, state, info) => {
-  if (parent?.type !== "list" || !parent.ordered) return defaultHandlers.listItem(item, parent, state, info)
-  const start = (parent.start ?? 1) + (state.indexStack.at(-1) ?? 0)
-  return defaultHandlers.listItem(item, { ...parent, start, children: [item] }, state, info)
-}
-
 const OPTIONS: Options = {
   bullet: "-",
   rule: "-",
@@ -70,7 +63,6 @@ const OPTIONS: Options = {
   ],
   handlers: {
     text,
-    listItem,
     link: startingWith("[", link),
     image: startingWith("!", image),
     strong: marked("**"),
