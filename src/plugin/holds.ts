@@ -21,6 +21,8 @@ interface Hold {
   over?: Promise<unknown>
   /** The user has written meanwhile, and is answered afterwards. */
   owesReply?: boolean
+  /** By Esc. Each further Esc can wake the conversation again, so the hold lasts until the user writes. */
+  isStopped?: boolean
 }
 
 /**
@@ -77,7 +79,7 @@ export class Holds {
 
   /** After Esc, the TUI wakes a conversation for the notes that it has not read. Its model is not to go on. */
   rest(sessionID: string): void {
-    if (!this.holds.has(sessionID)) this.holds.set(sessionID, {})
+    this.holds.set(sessionID, Object.assign(this.holds.get(sessionID) ?? {}, { isStopped: true }))
   }
 
   /** Ends work that only watches. */
@@ -114,7 +116,8 @@ export class Holds {
     const hold = this.holds.get(sessionID)
     if (!hold) return
     hold.over ??= Promise.resolve(this.works.get(sessionID)?.done).then(() => {
-      this.holds.delete(sessionID)
+      if (hold.isStopped && !hold.owesReply) this.holds.set(sessionID, { isStopped: true })
+      else this.holds.delete(sessionID)
       return this.ctx.session.interrupt({ sessionID, resume: hold.owesReply })
     })
     await hold.over
