@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import { LuffError } from "../system/errors.ts"
 import { readText, removeFolder, writeAtomically } from "../system/files.ts"
+import { createQueue } from "../system/queue.ts"
 import { Git, type GitOptions } from "./git.ts"
 import { addWorktree, removeWorktree } from "./registry.ts"
 import type { Repository } from "./repository.ts"
@@ -60,6 +61,8 @@ export class Worktree {
   /** Known once this object has made the tree: what its .git file says, and what was last checked out. */
   private made?: { pointer?: string; commit: string }
 
+  private readonly inTurn = createQueue()
+
   /** A tree that is there already, or that the first `reset` makes. */
   constructor(
     private readonly repository: Repository,
@@ -82,7 +85,11 @@ export class Worktree {
   }
 
   /** Leaves exactly the commit's files, with nothing beside them but the `spared` paths, which the caller answers for. */
-  async reset(commit: string, spared: string[] = []): Promise<void> {
+  reset(commit: string, spared: string[] = []): Promise<void> {
+    return this.inTurn(() => this.checkOut(commit, spared))
+  }
+
+  private async checkOut(commit: string, spared: string[]): Promise<void> {
     const { made } = this
     const isSound = made && made.pointer === this.pointer() && (await scrub(this.git, made.commit, commit, spared))
     if (!isSound) {
@@ -92,6 +99,10 @@ export class Worktree {
     }
     this.made = { pointer: this.pointer(), commit }
     await fillSubmodules(this.repository.git, commit, this.path)
+  }
+
+  get isMade(): boolean {
+    return this.made !== undefined
   }
 
   /** A file of luff's in the tree's own Git folder, which no sandboxed command can write. */
@@ -165,13 +176,6 @@ export class Worktree {
     const paths = await this.git.list(["diff-files", "--name-only", "--diff-filter=U", "-z"])
     await this.git.run(["reset", "--quiet", "--hard"])
     throw paths.length > 0 ? new ConflictError([...new Set(paths)]) : new LuffError(picked.stderr.trim())
-  }
-
-  /** Puts some paths back as they are in another commit, and returns the tree's hash. */
-  async revert(paths: string[], commit: string): Promise<string> {
-    const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"]
-    await this.git.run(["--literal-pathspecs", "reset", "--quiet", commit, ...fromInput], { input: paths.join("\0") })
-    return this.git.run(["write-tree"])
   }
 
   remove(): Promise<void> {

@@ -7,6 +7,8 @@ import { LuffError } from "../system/errors.ts"
 export interface Host {
   /** Starts a conversation with nothing in it. */
   open(role: Role, place: Workplace): Promise<Conversation>
+  /** Does now what the first conversation in a directory would have to wait for. */
+  prepare?(directory: string): Promise<void>
   /** Its conversations have `generate`. */
   readonly generate?: boolean
   /** The role's window, in tokens. */

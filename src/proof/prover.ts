@@ -23,7 +23,7 @@ const RETRY_BELOW_MS = 60_000
 export class Prover {
   private readonly stored = new Map<string, Evidence>()
   private readonly cache = new Map<string, CheckRun>()
-  private readonly benches: TreePool
+  readonly benches: TreePool
   /** For checks with no files, so that a large checkout is not emptied and filled again. */
   private readonly emptyBenches: TreePool
   /** The commit that a bench has checked out and set up, as long as only luff's checks have touched it. */

@@ -12,16 +12,21 @@ export interface Capacity {
   overlaps: boolean
 }
 
+export function mostAtOnce({ workers, overlaps }: Capacity): number {
+  return workers * (overlaps ? 2 : 1)
+}
+
 const needsWorker = (work: Work): boolean => !("task" in work && work.task.candidate)
 const isPlanned = (task: TaskState): boolean => !task.part && !task.fault
 
-export function admitted(run: RunState, due: Work[], active: Work[], { workers, overlaps }: Capacity): Work[] {
+export function admitted(run: RunState, due: Work[], active: Work[], capacity: Capacity): Work[] {
+  const { workers } = capacity
   const begun: Work[] = []
   // A builder does better with its imports real, so parts that would get stubs come last.
   const wouldGetStubs = (work: Work): boolean => "task" in work && lacksImports(run, work.task)
   for (const work of [...due.filter((each) => !wouldGetStubs(each)), ...due.filter(wouldGetStubs)]) {
     const busy = [...active, ...begun]
-    if (busy.length >= workers * (overlaps ? 2 : 1)) break
+    if (busy.length >= mostAtOnce(capacity)) break
     if (needsWorker(work) && busy.filter(needsWorker).length >= workers) continue
     if (busy.length === 0 || !("task" in work) || mayBegin(run, work.task, busy, workers)) begun.push(work)
   }

@@ -38,6 +38,7 @@ export async function build(context: BuildContext, job: Job, tree: Worktree): Pr
   const task = job.state.id
   run.record({ type: "step", step: "build", task })
   const [send, brief] = await Promise.all([converse(context, "builder", place, task), briefFor(context, job)])
+  context.stock.refill()
   const { status, summary } = finishOf(await send(brief, install))
   if (status !== "blocked") await install()
   let leaks: string[] = []

@@ -8,6 +8,7 @@ import type { Prover } from "../proof/prover.ts"
 import type { Queue } from "../system/queue.ts"
 import type { Budget } from "./budget.ts"
 import type { EventOf } from "./events.ts"
+import type { Stock } from "./stock.ts"
 import type { Run } from "./store.ts"
 
 /** The person behind a run, as the engine sees them. No model can stand in for this. */
@@ -49,6 +50,7 @@ export interface BuildContext extends RunContext {
   prover: Prover
   /** Tasks land one at a time. */
   inTurn: Queue
+  stock: Stock
   /** The Oracle's review of a result, by commit, where it was heard beside the auditor. */
   reviews: Map<string, Omit<EventOf<"checkpoint">, "type">>
 }

@@ -1,7 +1,8 @@
+import type { Settings } from "../config/schema.ts"
 import { workersOf } from "../models/routing.ts"
 import type { Plan } from "../plan/plan.ts"
 import { createQueue } from "../system/queue.ts"
-import { admitted } from "./admission.ts"
+import { admitted, type Capacity, mostAtOnce } from "./admission.ts"
 import { reachCheckpoint } from "./checkpoint.ts"
 import { type HandWork, judgeHandWork } from "./claim.ts"
 import type { BuildContext, RunContext } from "./context.ts"
@@ -11,6 +12,7 @@ import { finishLanding } from "./landing.ts"
 import { analyse } from "./oracle.ts"
 import { sandboxSupport, withProver } from "./proving.ts"
 import { currentIteration, dueWork, type Work } from "./schedule.ts"
+import { openStock } from "./stock.ts"
 import { runTask } from "./task.ts"
 
 /** How far one start of the engine goes. Without any of this, to the end. */
@@ -24,39 +26,46 @@ export function buildPlan(outer: RunContext, plan: Plan, reach: Reach): Promise<
   const halt = new AbortController()
   const signal = AbortSignal.any([outer.signal, halt.signal])
   return withProver(outer.run, plan, outer.settings, signal, async (prover) => {
-    const context = {
-      ...outer,
-      signal,
-      plan,
-      prover,
-      secrets: prover.runner.options.secrets,
-      inTurn: createQueue(),
-      reviews: new Map(),
-    }
+    const capacity = await capacityFor(outer.settings, plan)
+    const stock = openStock({ ...outer, prover }, mostAtOnce(capacity))
+    const { secrets } = prover.runner.options
+    const context = { ...outer, signal, plan, prover, secrets, stock, inTurn: createQueue(), reviews: new Map() }
     const { run } = context
     const { git } = run.repository
     const branch = `refs/heads/${run.state.branch}`
-    if (!run.state.subject && !(await git.resolve(branch)))
-      await git.moveRef(branch, undefined, run.state.head, "start")
-    for (const task of run.state.tasks.values()) await finishLanding(run, task)
-    await runBaseline(context)
-    if (reach.handWork) await judgeHandWork(context, reach.handWork)
-    if (!run.state.schedule) await analyse(context)
-    await loop(context, halt, reach.iterations && currentIteration(run.state) + reach.iterations - 1)
+    try {
+      if (!run.state.subject && !(await git.resolve(branch)))
+        await git.moveRef(branch, undefined, run.state.head, "start")
+      for (const task of run.state.tasks.values()) await finishLanding(run, task)
+      if (!run.state.subject && !reach.handWork) stock.refill(capacity.workers)
+      await runBaseline(context)
+      if (reach.handWork) await judgeHandWork(context, reach.handWork)
+      if (!run.state.schedule) await analyse(context)
+      await loop(context, halt, capacity, reach.iterations && currentIteration(run.state) + reach.iterations - 1)
+    } finally {
+      await stock.close()
+    }
   })
+}
+
+async function capacityFor(settings: Settings, plan: Plan): Promise<Capacity> {
+  const isIsolated = (await sandboxSupport(settings)).available && !plan.network && plan.services.length === 0
+  // An attempt that begins early may be thrown away, and could take the last one from the task before it.
+  return { workers: workersOf(settings), overlaps: isIsolated && !settings.maxAttempts }
 }
 
 /** Entries that change nothing about what may begin. */
 const IDLE: Event["type"][] = ["step", "turn", "evidence", "verdict"]
 
-async function loop(context: BuildContext, halt: AbortController, lastIteration: number | undefined): Promise<void> {
-  const { run, plan, settings, signal } = context
-  const workers = workersOf(settings)
-  const isIsolated = (await sandboxSupport(settings)).available && !plan.network && plan.services.length === 0
-  // An attempt that begins early may be thrown away, and could take the last one from the task before it.
-  const overlaps = isIsolated && !settings.maxAttempts
+async function loop(
+  context: BuildContext,
+  halt: AbortController,
+  capacity: Capacity,
+  lastIteration: number | undefined,
+): Promise<void> {
+  const { run, signal } = context
   const keyOf = (work: Work): string => ("task" in work ? `task ${work.task.id}` : "checkpoint")
-  const due = (): Work[] => dueWork(run.state, workers, lastIteration)
+  const due = (): Work[] => dueWork(run.state, capacity.workers, lastIteration)
   const active = new Map<string, Work>()
   const setAside: unknown[] = []
   // A task that began early must not cost the one before it its judging, so its error waits for that one's end.
@@ -71,7 +80,7 @@ async function loop(context: BuildContext, halt: AbortController, lastIteration:
     // After PAUSE, tasks that are under way come to their end. After TERMINATE, they do not.
     if (run.state.hold?.decision === "TERMINATE") halt.abort()
     const waiting = signal.aborted || setAside.length > 0 ? [] : due().filter((work) => !active.has(keyOf(work)))
-    for (const work of admitted(run.state, waiting, [...active.values()], { workers, overlaps })) {
+    for (const work of admitted(run.state, waiting, [...active.values()], capacity)) {
       active.set(keyOf(work), work)
       const started = "task" in work ? runTask(context, work.task) : reachCheckpoint(context, work.checkpoint)
       started.catch((error: unknown) => fail(work, error)).finally(() => active.delete(keyOf(work)) && wake())

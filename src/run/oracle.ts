@@ -54,6 +54,7 @@ export async function analyse(context: BuildContext): Promise<void> {
   run.record({ type: "step", step: "analyse" })
   try {
     const send = await consult(context, false)
+    context.stock.refill()
     const turn = await send(analysisBrief(briefOn(context, standing), context.host.contextOf("oracle")))
     const call = ORACLE_CONTROL.input.safeParse(turn.closing?.input).data
     if (call?.action !== "set_intervention_plan") throw new ScheduleError("It gave none.")

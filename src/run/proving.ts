@@ -14,8 +14,12 @@ import { checkerPaths } from "../split/conform.ts"
 import { UsageError } from "../system/errors.ts"
 import type { Run } from "./store.ts"
 
+const probed = new WeakMap<Settings, Promise<SandboxSupport>>()
+
+/** Probed once for each start of a run. */
 export async function sandboxSupport(settings: Settings): Promise<SandboxSupport> {
-  return settings.sandbox ? probeSandbox() : { available: false, reason: 'The setting "sandbox" is off.' }
+  if (!settings.sandbox) return { available: false, reason: 'The setting "sandbox" is off.' }
+  return probed.getOrInsertComputed(settings, probeSandbox)
 }
 
 /** Sets up a run's sandbox and its prover for as long as `use` takes. */

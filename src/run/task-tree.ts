@@ -15,7 +15,7 @@ interface Workshop {
 
 const workshops = new WeakMap<Prover, Workshop>()
 
-function workshopOf({ run, prover }: BuildContext): Workshop {
+export function workshopOf({ run, prover }: Pick<BuildContext, "run" | "prover">): Workshop {
   const known = workshops.get(prover)
   const workshop = known ?? { pool: new TreePool(run.repository, run.folders.trees, "build"), taken: new Map() }
   workshops.set(prover, workshop)

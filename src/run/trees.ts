@@ -4,6 +4,7 @@ import { worktreePaths } from "../git/registry.ts"
 import { Worktree } from "../git/worktree.ts"
 import { readSecrets, scrubFiles } from "../guard/secrets.ts"
 import { namesIn, readText, removeLarge, writeAtomically } from "../system/files.ts"
+import { emptyTrash, moveToTrash } from "../system/trash.ts"
 import type { Run } from "./store.ts"
 import { isFinished } from "./task-state.ts"
 
@@ -35,12 +36,14 @@ export function workRef(run: Run, task: string): string {
 
 /** Removes every worktree of a run, after putting any unfinished work in them on a ref. */
 export async function sweepTrees(run: Run): Promise<void> {
+  const trash = join(dirname(run.folders.trees), "trash")
   const sweep = async (name: string): Promise<void> => {
     const tree = new Worktree(run.repository, join(run.folders.trees, name))
     const tenancy = tenancyOf(tree)
     if (tenancy) await saveWork(run, tenancy, tree)
     // A tree that is half removed must not pass for work that deletes files.
     setTenancy(tree, undefined)
+    moveToTrash(tree.path, trash)
     await tree.remove()
   }
   const failed = (await Promise.allSettled((await treeNames(run)).map(sweep))).find(
@@ -48,6 +51,7 @@ export async function sweepTrees(run: Run): Promise<void> {
   )
   if (failed) throw failed.reason
   for (const folder of [run.folders.trees, run.folders.scratch]) if (existsSync(folder)) await removeLarge(folder)
+  await emptyTrash(trash)
 }
 
 /** A kill can leave a folder that Git does not know of yet, or a tree whose folder is gone already. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { byName, engineOn } from "../support/engine.ts"
-import { addsIt, builtBy, planFor, statesOf } from "../support/loop.ts"
+import { addsIt, builtBy, patiently, planFor, statesOf } from "../support/loop.ts"
 import { call, finish, shell, steps, together, turns, verdict, write } from "../support/model.ts"
 import { BLOG, FIXED_SLUG, fixSlug } from "../support/project.ts"
 
@@ -172,4 +172,21 @@ test("the last attempt of the budget goes to the task that is under way", async 
   const builder = byName({ a: turns(together(write("notes", ""), finish()), addsIt) })
   const report = await (await engineOn(planFor("ab"), { builder }, { maxAttempts: 2 })).drive()
   expect([report.cause, report.tasks[0].state]).toEqual(["attempt-budget", "verified"])
+})
+
+test.each([
+  ["that are ready get their trees", planFor("abc"), 2],
+  ["that must wait get no tree", `${planFor("ab")}  - after: 1\n`, 1],
+])("while the first builder works, the tasks %s", async (_, plan, trees) => {
+  const made = () => engine.project.git("worktree", "list").match(/\/build-/g).length
+  const builder = async (request) => {
+    await patiently(() => expect(made()).toBe(trees))
+    return addsIt(request)
+  }
+  const engine = await engineOn(plan, { builder })
+  expect((await engine.drive()).state).toBe("verified")
+  expect([new Set(engine.of("builder").map(({ place }) => place.directory)).size, engine.project.worktrees()]).toEqual([
+    trees,
+    0,
+  ])
 })

@@ -118,6 +118,11 @@ export class OpenCodeHost implements Host {
     }
   }
 
+  /** OpenCode loads its plugins anew for each directory, when it is first asked about one. */
+  async prepare(directory: string): Promise<void> {
+    await this.server.client.agent.list({ location: { directory } })
+  }
+
   contextOf(role: Role, retry?: boolean): number {
     return this.facts.get(this.modelOf(role, retry))?.context ?? 0
   }
