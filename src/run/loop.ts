@@ -9,6 +9,7 @@ import type { BuildContext, RunContext } from "./context.ts"
 import type { Event } from "./events.ts"
 import { runBaseline } from "./job.ts"
 import { finishLanding } from "./landing.ts"
+import { watchForLull } from "./lull.ts"
 import { analyse } from "./oracle.ts"
 import { sandboxSupport, withProver } from "./proving.ts"
 import { currentIteration, dueWork, type Work } from "./schedule.ts"
@@ -27,7 +28,7 @@ export function buildPlan(outer: RunContext, plan: Plan, reach: Reach): Promise<
   const signal = AbortSignal.any([outer.signal, halt.signal])
   return withProver(outer.run, plan, outer.settings, signal, async (prover) => {
     const capacity = await capacityFor(outer.settings, plan)
-    const stock = openStock({ ...outer, prover }, mostAtOnce(capacity))
+    const stock = openStock({ ...outer, prover }, capacity.workers > 1 ? mostAtOnce(capacity) : 1)
     const { secrets } = prover.runner.options
     const context = { ...outer, signal, plan, prover, secrets, stock, inTurn: createQueue(), reviews: new Map() }
     const { run } = context
@@ -73,6 +74,7 @@ async function loop(
     "task" in work && work.task.ahead && !work.task.part ? setAside.push(error) : halt.abort(error)
   let wake = (): void => {}
   const unwatch = run.watch(({ type }) => IDLE.includes(type) || wake())
+  const lull = watchForLull(run, () => wake())
   for (;;) {
     const woken = new Promise<void>((resolve) => {
       wake = resolve
@@ -80,7 +82,8 @@ async function loop(
     // After PAUSE, tasks that are under way come to their end. After TERMINATE, they do not.
     if (run.state.hold?.decision === "TERMINATE") halt.abort()
     const waiting = signal.aborted || setAside.length > 0 ? [] : due().filter((work) => !active.has(keyOf(work)))
-    for (const work of admitted(run.state, waiting, [...active.values()], capacity)) {
+    const overlaps = capacity.overlaps && (capacity.workers > 1 || lull.isOn())
+    for (const work of admitted(run.state, waiting, [...active.values()], { ...capacity, overlaps })) {
       active.set(keyOf(work), work)
       const started = "task" in work ? runTask(context, work.task) : reachCheckpoint(context, work.checkpoint)
       started.catch((error: unknown) => fail(work, error)).finally(() => active.delete(keyOf(work)) && wake())
@@ -89,6 +92,7 @@ async function loop(
     await woken
   }
   unwatch()
+  lull.close()
   if (setAside.length > 0) halt.abort(setAside[0])
   if (!run.state.hold && (due().length > 0 || halt.signal.aborted)) signal.throwIfAborted()
 }

@@ -13,7 +13,7 @@ export interface Stock {
   close(): Promise<void>
 }
 
-/** `most` is how many tasks can be under way at once. */
+/** `most` is how many tasks are usually under way at once. */
 export function openStock(context: Pick<BuildContext, "run" | "prover" | "host">, most: number): Stock {
   const { run, prover, host } = context
   const { pool } = workshopOf(context)

@@ -29,11 +29,12 @@ test("a builder that started on a commit which is then refused gives way, and no
   const project = plannedProject(
     planFor("ab").replace("test -f a", "test ! -f bad -a -f a || ! sleep $(cat bad || echo 0)"),
   )
-  const a = turns(together(write("bad", "1"), write("a", "x"), finish()), together(shell("rm bad"), finish()))
+  const a = turns(together(write("bad", "2"), write("a", "x"), finish()), together(shell("rm bad"), finish()))
   const b = (request) => (/^bad$/m.test(request.prompt) ? new Promise(() => {}) : addsIt(request))
   const model = await scriptedModel({ builder: (request) => (request.task === "Add a" ? a : b)(request) })
   const { json } = await project.luff(project.run, model.flags)
 
+  expect(model.of("builder").filter(({ prompt, task }) => task === "Add b" && /^bad$/m.test(prompt))).toHaveLength(1)
   expect(json.tasks.map(({ state, attempts }) => `${state} ${attempts}`)).toEqual(["verified 2", "verified 1"])
   expect(project.git("ls-tree", "--name-only", json.branch)).toBe("README.md\na\nb")
 })

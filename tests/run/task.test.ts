@@ -130,7 +130,7 @@ test("a task that the splitter leaves whole goes back to its builder once, and i
 const addsBad = together(write("bad", "1"), write("a", "x"), finish())
 const badAtFirst = () => turns(addsBad, together(shell("rm bad"), finish()))
 
-/** With one worker. Task 1 is judged only once task 2's builder has been asked, and is refused for the file `bad`. */
+/** With one worker and a slow check. Task 1 is judged only once task 2's builder has been asked, and is refused for the file `bad`. */
 async function overlapping(builders, settings) {
   const asked = Promise.withResolvers()
   const builder = (request) => {
@@ -139,7 +139,8 @@ async function overlapping(builders, settings) {
   }
   const auditor = ({ prompt }) =>
     verdict(prompt.includes("+++ b/bad") ? { status: "incomplete", findings: ["README.md wants no more."] } : {})
-  return engineOn(planFor("ab"), { builder, auditor, opening: (role) => role === "auditor" && asked.promise }, settings)
+  const plan = planFor("ab").replace("test -f a", "test -f a && sleep 1.3")
+  return engineOn(plan, { builder, auditor, opening: (role) => role === "auditor" && asked.promise }, settings)
 }
 
 test("a task that was built on a commit which is then refused lands with nothing of that commit", async () => {
@@ -175,18 +176,20 @@ test("the last attempt of the budget goes to the task that is under way", async 
 })
 
 test.each([
-  ["that are ready get their trees", planFor("abc"), 2],
+  ["that are ready get their trees", planFor("abcde"), 4],
   ["that must wait get no tree", `${planFor("ab")}  - after: 1\n`, 1],
-])("while the first builder works, the tasks %s", async (_, plan, trees) => {
+])("while the first of two workers builds, the tasks %s", async (_, plan, trees) => {
   const made = () => engine.project.git("worktree", "list").match(/\/build-/g).length
   const builder = async (request) => {
     await patiently(() => expect(made()).toBe(trees))
     return addsIt(request)
   }
-  const engine = await engineOn(plan, { builder })
-  expect((await engine.drive()).state).toBe("verified")
-  expect([new Set(engine.of("builder").map(({ place }) => place.directory)).size, engine.project.worktrees()]).toEqual([
-    trees,
-    0,
-  ])
+  const engine = await engineOn(plan, { builder }, { parallel: 2 })
+  expect([(await engine.drive()).state, engine.project.worktrees()]).toEqual(["verified", 0])
+})
+
+test("with one worker and quick checks, a task is audited before the next is built", async () => {
+  const engine = await engineOn(planFor("ab"), { builder: addsIt })
+  await engine.drive()
+  expect(engine.requests.map(({ role }) => role[0]).join("")).toBe("babaa")
 })
