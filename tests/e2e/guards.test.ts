@@ -174,7 +174,7 @@ test("a subagent's commands pass through the same policy", async () => {
 
 test("strict mode blocks the primary agent's edits while a run is active, and only then", async () => {
   const project = makeProject()
-  project.settings({ strict: true })
+  project.settings({ strict: true, parallel: 2 })
   const held = {}
   const released = new Promise((resolve) => Object.assign(held, { release: resolve }))
   const model = await scriptedModel({
