@@ -8,7 +8,7 @@ const markdown = {
 }
 const project = (name, groupOrder, files) => ({
   plugins: [markdown],
-  test: { name, sequence: { groupOrder }, testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 3, ...files },
+  test: { name, sequence: { groupOrder }, testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 2, ...files },
 })
 
 export default defineConfig({
