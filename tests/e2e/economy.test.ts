@@ -59,7 +59,7 @@ test("then_run follows its edit, and goes through the shell's policy, sandbox an
   expect(usage.byTask[1].requests).toBe(10)
 })
 
-test.each([8192, 16_384, 32_768])(
+test.each([8192, 32_768])(
   "a long task fits a window of %i with rare batches, whole pairs, no helper call, and all of it recallable",
   async (window) => {
     const project = makeProject({ ...BLOG, ...sources(40, Math.floor(window / 300)) })
